@@ -1,0 +1,26 @@
+"""How to learn. A new model is one file, and one entry in `MODELS`."""
+
+from typing import Any
+
+from iterlib import options
+from iterlib.models.base import Model
+from iterlib.models.transformer import Transformer
+from iterlib.tasks import Task
+
+#: Several classes may share a name, where each suits another kind of task.
+MODELS: list[type[Model]] = [
+    Transformer,
+]
+
+
+def find(model: Any, task: Task) -> type[Model]:
+    """The class that `model=` stands for on this task. None takes the first that suits."""
+    names = {cls.name for cls in MODELS}
+    if model is not None and (not isinstance(model, str) or model not in names):
+        raise options.unknown("model", model, names)
+    suitable = [cls for cls in MODELS if cls.suits(task)]
+    for cls in suitable:
+        if model in (None, cls.name):
+            return cls
+    others = ", ".join(dict.fromkeys(cls.name for cls in suitable)) or "none of ours"
+    raise ValueError(f"The model {model!r} does not suit the task {task.name!r}. Use: {others}.")

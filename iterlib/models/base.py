@@ -1,0 +1,83 @@
+"""What every model provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from torch import Tensor
+
+from iterlib.loop import Loop
+from iterlib.options import option
+from iterlib.tasks import Task
+
+Weights = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of every model. A model's own options extend this class."""
+
+    device: str = option("cpu", "where to train: cpu, cuda or cuda:N")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What training one seed gives."""
+
+    weights: Weights
+    #: Facts about the training, for `result.json`.
+    details: dict[str, Any] = field(default_factory=dict)
+    #: Curves and whatever else a figure needs.
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    diverged: bool = False
+
+
+class Model(ABC):
+    """A way to learn one task with one set of options. It holds no weights itself."""
+
+    name: ClassVar[str]
+    #: Raise this when results change, so that old runs are not reused.
+    revision: ClassVar[int] = 1
+    options_class: ClassVar[type[Options]]
+    #: Whether `fit` takes several seeds at once. Otherwise it is given one.
+    batches_seeds: ClassVar[bool] = False
+    #: The most threads worth using. None takes the machine's quota.
+    threads: ClassVar[int | None] = 1
+
+    def __init__(self, task: Task, options: Any) -> None:
+        self.task, self.options = task, options
+
+    @classmethod
+    @abstractmethod
+    def suits(cls, task: Task) -> bool:
+        """Whether the model can take the task's inputs and give its answers."""
+
+    @classmethod
+    def defaults(cls, task: Task) -> dict[str, Any]:
+        """Defaults that depend on the task's data."""
+        return {}
+
+    def validate(self) -> None:  # noqa: B027
+        """Refuse, before any training, what cannot work or would not fit in memory."""
+
+    def fingerprint(self) -> str:
+        """A hash of the model's source where `revision` does not vouch for it."""
+        return ""
+
+    @abstractmethod
+    def fit(self, seeds: Sequence[int], loop: Loop) -> list[Fit]:
+        """Train each seed. Draw from generators of your own, or inside `machine.seeded`."""
+
+    @abstractmethod
+    def predict(self, weights: Weights, inputs: Sequence[Any]) -> list[Any]:
+        """Answer checked inputs, on the CPU. None stands for no answer."""
+
+    def trajectory(self, weights: Weights, inputs: Sequence[Any], **settings: Any) -> Any:
+        """The state at every step."""
+        raise ValueError(f"The model {self.name!r} keeps no trajectory.")
+
+    def rule(self, weights: Weights) -> Any:
+        """What was learned, in a form that a person can read."""
+        raise ValueError(f"The model {self.name!r} learns no readable rule; 'stable' does.")

@@ -1,0 +1,20 @@
+"""Log-factorial (Paper I, §4.3)."""
+
+import math
+from dataclasses import dataclass
+
+from iterlib.options import option
+from iterlib.tasks.sequence import MAX_N, Sequence
+
+
+@dataclass(frozen=True)
+class Factorial(Sequence):
+    """The natural log of n!."""
+
+    name = "factorial"
+
+    train_max: int = option(30, "largest training n", low=1, high=MAX_N)
+    test_max: int = option(150, "largest test n", low=2, high=MAX_N)
+
+    def solve(self, x: int) -> float:
+        return math.lgamma(self.check(x) + 1)
