@@ -5,9 +5,12 @@ from typing import Any
 from iterlib import options
 from iterlib.tasks.addition import Addition
 from iterlib.tasks.base import Task
+from iterlib.tasks.division import Division
 from iterlib.tasks.factorial import Factorial
 from iterlib.tasks.fibonacci import Fibonacci
 from iterlib.tasks.gcd import GCD
+from iterlib.tasks.multiplication import Multiplication
+from iterlib.tasks.subtraction import Subtraction
 from iterlib.tasks.user import Custom, custom
 
 __all__ = ["TASKS", "Custom", "Task", "custom", "task"]
@@ -17,6 +20,9 @@ _ALL: list[type[Task]] = [
     Fibonacci,
     Factorial,
     Addition,
+    Subtraction,
+    Multiplication,
+    Division,
 ]
 TASKS = {cls.name: cls for cls in _ALL}
 
