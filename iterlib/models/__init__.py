@@ -4,12 +4,16 @@ from typing import Any
 
 from iterlib import options
 from iterlib.models.base import Model
+from iterlib.models.mlp import MLP
+from iterlib.models.seq2seq import Seq2seq
 from iterlib.models.transformer import Transformer
 from iterlib.tasks import Task
 
 #: Several classes may share a name, where each suits another kind of task.
 MODELS: list[type[Model]] = [
     Transformer,
+    Seq2seq,
+    MLP,
 ]
 
 

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,8 +18,12 @@ from iterlib.models.vocabulary import Vocabulary
 from iterlib.options import option
 from iterlib.tasks import Task
 
-#: Examples in one pass of validation or prediction.
-_CHUNK = 256
+#: Training keeps about ten copies of each parameter, so this many take 2 GB.
+MAX_PARAMETERS = 50_000_000
+#: The most numbers that one batch may keep for its backward pass: 8 GB.
+MAX_ACTIVATIONS = 2_000_000_000
+#: The most tokens in a padded training set.
+MAX_TOKENS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class SymbolicOptions(Options):
 class Network(nn.Module, ABC):
     """Token ids in, and token ids out. Answers begin with the start token."""
 
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+
     @abstractmethod
     def forward(self, inputs: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of each real token of `answers`, given those before it, and those tokens."""
@@ -53,7 +61,10 @@ class Network(nn.Module, ABC):
 
     def matches(self, inputs: Tensor, answers: Tensor, ways: Sequence[str]) -> list[Tensor]:
         """For each way of decoding, whether it gives each whole answer."""
-        raise NotImplementedError
+        wanted = answers[:, 1:]
+        unused = wanted == self.vocabulary.pad
+        given = [self.decode(inputs, wanted.shape[1], way) for way in ways]
+        return [((tokens == wanted) | unused).all(1) for tokens in given]
 
 
 class Symbolic(Model):
@@ -71,6 +82,40 @@ class Symbolic(Model):
     @abstractmethod
     def network(self, rng: np.random.Generator) -> Network:
         """An untrained network, whose dropout draws from `rng`."""
+
+    @abstractmethod
+    def parameter_count(self) -> int:
+        """The size of the network, without making it."""
+
+    @abstractmethod
+    def activation_count(self, read: int, written: int) -> int:
+        """Roughly how many numbers training keeps for an example of so many tokens."""
+
+    def validate(self) -> None:
+        vocabulary, tokenize = self.vocabulary, self.task.tokenize
+        examples = self.task.examples("train")
+        if not examples:
+            raise ValueError(f"The task {self.task.name!r} has no training examples.")
+        if (count := self.parameter_count()) > MAX_PARAMETERS:
+            raise ValueError(
+                f"This {self.name} would have {count:,} parameters, and the limit is "
+                f"{MAX_PARAMETERS:,}. Lower width or depth."
+            )
+        if (
+            count := len(examples) * (vocabulary.input_width + vocabulary.answer_width)
+        ) > MAX_TOKENS:
+            raise ValueError(
+                f"The padded training set would have {count:,} tokens, and the limit is "
+                f"{MAX_TOKENS:,}. Use fewer or shorter examples."
+            )
+        read = max(len(tokenize(x)) for x, _ in examples)
+        written = max(len(tokenize(y)) for _, y in examples) + 1
+        fitting = MAX_ACTIVATIONS // self.activation_count(read, written)
+        if min(self.options.batch_size, len(examples)) > fitting:
+            raise ValueError(
+                f"A batch would need over {4 * MAX_ACTIVATIONS // 10**9} GB. "
+                f"Lower batch_size to {fitting:,}, or lower width or depth."
+            )
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -150,8 +195,9 @@ class Symbolic(Model):
         texts = [""] * len(inputs)
         for width, members in groups.items():
             limit = vocabulary.answer_width - 1 + width - vocabulary.input_width
-            for start in range(0, len(members), _CHUNK):
-                chunk = members[start : start + _CHUNK]
+            size = _chunk(max(width, limit))
+            for start in range(0, len(members), size):
+                chunk = members[start : start + size]
                 ids = network.decode(vocabulary.inputs([inputs[i] for i in chunk]), limit, way)
                 for i, row in zip(chunk, ids.tolist(), strict=True):
                     texts[i] = vocabulary.text(row)
@@ -163,16 +209,15 @@ class Symbolic(Model):
 
     def _tensors(self, split: str) -> tuple[Tensor, Tensor]:
         inputs, answers = zip(*self.task.examples(split), strict=True)
-        device = self.options.device
-        return self.vocabulary.inputs(inputs).to(device), self.vocabulary.answers(answers).to(
-            device
-        )
+        vocabulary, device = self.vocabulary, self.options.device
+        return vocabulary.inputs(inputs).to(device), vocabulary.answers(answers).to(device)
 
     @torch.no_grad()
     def _validate(self, network: Network, inputs: Tensor, answers: Tensor) -> list[float]:
         network.eval()
+        size = _chunk(max(inputs.shape[1], answers.shape[1]))
         with self._precision():
-            chunks = zip(inputs.split(_CHUNK), answers.split(_CHUNK), strict=True)
+            chunks = zip(inputs.split(size), answers.split(size), strict=True)
             marks = [network.matches(x, y, self.ways) for x, y in chunks]
         network.train()
         return [int(torch.cat(row).sum()) / len(inputs) for row in zip(*marks, strict=True)]
@@ -186,19 +231,23 @@ class Symbolic(Model):
         }
         for way in self.ways:
             scores = log[way]
-            entry: dict[str, Any] = (
-                {"best_epoch": len(scores) - scores[::-1].index(max(scores))} if scores else {}
-            )
+            entry: dict[str, Any] = {}
+            if scores:
+                entry["best_epoch"] = len(scores) - scores[::-1].index(max(scores))
             if way != self.ways[0]:  # the first way's scores are the run's own metrics
-                entry["metrics"] = metrics.evaluate(
-                    self.task, lambda xs, way=way: self.decode(weights, xs, way), ("val", "test")
-                )
+                decode = partial(self.decode, weights, way=way)
+                entry["metrics"] = metrics.evaluate(self.task, decode, ("val", "test"))
             details["ways"][way] = entry
         arrays = {
             "loss": np.array(log["loss"]),
             **{f"val_{w}": np.array(log[w]) for w in self.ways},
         }
         return Fit(weights, details, arrays, _diverged(log))
+
+
+def _chunk(length: int) -> int:
+    """Examples in one pass of validation or prediction: fewer where they are long."""
+    return min(256, 2**14 // length)
 
 
 def _copy(network: Network) -> Weights:

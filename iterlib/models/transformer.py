@@ -35,8 +35,8 @@ class TransformerNetwork(Network):
     """The weights and the mathematics of `nn.Transformer`, computed on real tokens alone."""
 
     def __init__(self, vocabulary: Vocabulary, o: TransformerOptions, rng: np.random.Generator):
-        super().__init__()
-        self.vocabulary, self.width, self.heads = vocabulary, o.width, o.heads
+        super().__init__(vocabulary)
+        self.width, self.heads = o.width, o.heads
         self.core = nn.Transformer(
             o.width, o.heads, o.depth, o.depth, o.feedforward, o.dropout, batch_first=True
         )
@@ -109,11 +109,9 @@ class TransformerNetwork(Network):
             x = layer.norm1(self.dropout(attention.out_proj(packing.pack(mixed)), x))
             x = layer.norm2(self.dropout(self._feedforward(layer, x), x))
         x = self.core.encoder.norm(x)
-        crosses = [layer.multihead_attn for layer in self.core.decoder.layers]
-        w = self.width
-        return [
-            packing.pad(linear(x, a.in_proj_weight[w:], a.in_proj_bias[w:])) for a in crosses
-        ], visible
+        w, crosses = self.width, [layer.multihead_attn for layer in self.core.decoder.layers]
+        memories = [linear(x, a.in_proj_weight[w:], a.in_proj_bias[w:]) for a in crosses]
+        return [packing.pad(memory) for memory in memories], visible
 
     def _decode(
         self,
@@ -156,11 +154,8 @@ class TransformerNetwork(Network):
         # Torch's softmax along a short last axis is not vectorised, so the keys go first.
         scores = scores.masked_fill(~visible, -math.inf).movedim(-1, 0).contiguous()
         shares = self.dropout(scores.softmax(0)).movedim(0, -1)
-        return (
-            (shares.to(v.dtype, memory_format=torch.contiguous_format) @ v)
-            .transpose(1, 2)
-            .flatten(2)
-        )
+        mixed = shares.to(v.dtype, memory_format=torch.contiguous_format) @ v
+        return mixed.transpose(1, 2).flatten(2)
 
     def _feedforward(self, layer: Any, x: Tensor) -> Tensor:
         return layer.linear2(self.dropout(layer.linear1(x).relu()))
@@ -178,6 +173,19 @@ class Transformer(Symbolic):
         width, heads = self.options.width, self.options.heads
         if width % heads or width % 2:
             raise ValueError(f"width must be even and a multiple of heads ({heads}); got {width}.")
+        super().validate()
+
+    def parameter_count(self) -> int:
+        o = self.options
+        attention = 4 * o.width * (o.width + 1)
+        feedforward = 2 * o.width * o.feedforward + o.width + o.feedforward
+        layers = o.depth * (3 * attention + 2 * feedforward + 10 * o.width)  # with five norms
+        return layers + 4 * o.width + self.vocabulary.size * (3 * o.width + 1)
+
+    def activation_count(self, read: int, written: int) -> int:
+        o, tokens = self.options, read + written
+        layer = tokens * (16 * o.width + 3 * o.feedforward) + 3 * o.heads * tokens**2
+        return o.depth * layer + 3 * written * self.vocabulary.size
 
     def network(self, rng: np.random.Generator) -> Network:
         return TransformerNetwork(self.vocabulary, self.options, rng)

@@ -1,6 +1,7 @@
 """A string task's symbols as token ids."""
 
 import string
+import textwrap
 from collections.abc import Sequence
 
 import torch
@@ -13,7 +14,7 @@ from iterlib.tasks.base import SPLITS
 #: as a number.
 _CHARACTERS = string.digits + string.ascii_letters + string.punctuation
 #: Paper II pads inputs and answers to this many tokens.
-_WIDTH = 10
+PAPER_WIDTH = 10
 #: The most symbols in one input or answer.
 MAX_LENGTH = 512
 
@@ -27,13 +28,17 @@ class Vocabulary:
         self.symbols = [*(_CHARACTERS if covered else task.symbols), "<start>", "<end>", "<pad>"]
         self.size = len(self.symbols)
         self.start, self.end, self.pad = range(self.size - 3, self.size)
-        self._ids = {symbol: self.symbols.index(symbol) for symbol in task.symbols}
+        ids = {symbol: i for i, symbol in enumerate(self.symbols[: self.start])}
+        self._ids = {symbol: ids[symbol] for symbol in task.symbols}
         pairs = [pair for split in SPLITS for pair in task.examples(split)]
         #: The padded lengths. An answer's counts its start and end tokens.
-        self.input_width = max(_WIDTH, *(len(task.tokenize(x)) for x, _ in pairs))
-        self.answer_width = max(_WIDTH, *(len(task.tokenize(y)) + 2 for _, y in pairs))
-        if max(self.input_width, self.answer_width - 2) > MAX_LENGTH:
-            raise ValueError(f"This model takes examples of at most {MAX_LENGTH} symbols.")
+        self.input_width = max(PAPER_WIDTH, *(len(task.tokenize(x)) for x, _ in pairs))
+        self.answer_width = max(PAPER_WIDTH, *(len(task.tokenize(y)) + 2 for _, y in pairs))
+        if (longest := max(self.input_width, self.answer_width - 2)) > MAX_LENGTH:
+            raise ValueError(
+                f"This model takes inputs and answers of at most {MAX_LENGTH} symbols; "
+                f"the task {task.name!r} has one of {longest:,}."
+            )
 
     def inputs(self, texts: Sequence[str]) -> Tensor:
         """Token ids, padded on the right to `input_width` or to the longest text."""
@@ -63,7 +68,7 @@ class Vocabulary:
         try:
             return [self._ids[symbol] for symbol in symbols]
         except KeyError as error:
-            known = " ".join(self._ids)
+            known = textwrap.shorten(" ".join(self._ids), 200, placeholder=" …")
             raise ValueError(f"Unknown symbol {error} in {text!r:.80}. Known: {known}") from None
 
     def _padded(self, rows: list[list[int]], width: int) -> Tensor:
