@@ -13,8 +13,6 @@ from iterlib.results import Result
 from iterlib.tasks import Task
 
 MAX_SEEDS = 1000
-#: The most seeds that train as one batched model.
-BATCH = 10
 
 
 def run(
@@ -68,7 +66,7 @@ def sweep(
     learner, folder = _prepare(task, model, settings, out_dir, here=executor is None)
     if executor is not None:
         return _distribute(learner, seeds, folder, force, executor)
-    size = BATCH if learner.batches_seeds else 1
+    size = learner.seeds_at_once()
     done: list[Result] = []
     for start in range(0, len(seeds), size):
         done += _attempt(learner, seeds[start : start + size], folder, force)

@@ -3,7 +3,9 @@
 from typing import Any
 
 from iterlib import options
+from iterlib.models.assisted import Assisted
 from iterlib.models.base import Model
+from iterlib.models.cell import Cell
 from iterlib.models.mlp import MLP
 from iterlib.models.seq2seq import Seq2seq
 from iterlib.models.transformer import Transformer
@@ -11,6 +13,8 @@ from iterlib.tasks import Task
 
 #: Several classes may share a name, where each suits another kind of task.
 MODELS: list[type[Model]] = [
+    Cell,
+    Assisted,
     Transformer,
     Seq2seq,
     MLP,

@@ -62,6 +62,10 @@ class Model(ABC):
     def validate(self) -> None:  # noqa: B027
         """Refuse, before any training, what cannot work or would not fit in memory."""
 
+    def seeds_at_once(self) -> int:
+        """How many seeds a sweep gives to one `fit`."""
+        return 10 if self.batches_seeds else 1
+
     def fingerprint(self) -> str:
         """A hash of the model's source where `revision` does not vouch for it."""
         return ""
@@ -74,7 +78,9 @@ class Model(ABC):
     def predict(self, weights: Weights, inputs: Sequence[Any]) -> list[Any]:
         """Answer checked inputs, on the CPU. None stands for no answer."""
 
-    def trajectory(self, weights: Weights, inputs: Sequence[Any], **settings: Any) -> Any:
+    def trajectory(
+        self, weights: Weights, inputs: Sequence[Any], *args: Any, **settings: Any
+    ) -> Any:
         """The state at every step."""
         raise ValueError(f"The model {self.name!r} keeps no trajectory.")
 
