@@ -4,14 +4,20 @@ from typing import Any
 
 from iterlib import options
 from iterlib.tasks.addition import Addition
+from iterlib.tasks.arc import Arc
 from iterlib.tasks.base import Task
 from iterlib.tasks.division import Division
 from iterlib.tasks.factorial import Factorial
 from iterlib.tasks.fibonacci import Fibonacci
 from iterlib.tasks.gcd import GCD
+from iterlib.tasks.grid_world import GridWorld
 from iterlib.tasks.multiplication import Multiplication
+from iterlib.tasks.operation_table import OperationTable
+from iterlib.tasks.scan import Scan
 from iterlib.tasks.subtraction import Subtraction
+from iterlib.tasks.sudoku import Sudoku
 from iterlib.tasks.user import Custom, custom
+from iterlib.tasks.visual_sudoku import VisualSudoku
 
 __all__ = ["TASKS", "Custom", "Task", "custom", "task"]
 
@@ -23,6 +29,12 @@ _ALL: list[type[Task]] = [
     Subtraction,
     Multiplication,
     Division,
+    OperationTable,
+    Sudoku,
+    VisualSudoku,
+    Scan,
+    GridWorld,
+    Arc,
 ]
 TASKS = {cls.name: cls for cls in _ALL}
 
