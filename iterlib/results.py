@@ -16,6 +16,7 @@ import safetensors.torch
 from iterlib import machine, metrics, models, options, plan, storage
 from iterlib.models import Model
 from iterlib.models.base import Weights
+from iterlib.progress import say
 from iterlib.tasks import TASKS, Custom, Task
 
 FORMAT = 1
@@ -190,11 +191,16 @@ def load(path: str | os.PathLike[str], model: Any = None, *, task: Task | None =
             task = cls.restore(_own(cls, info), contents)
         elif (task.name, task.fingerprint()) != (info["task"], info["fingerprints"]["task"]):
             raise ValueError("the run was trained on another task than the one given")
+        if model is None and info["fingerprints"]["model"]:
+            raise ValueError(f"it is a run of your own model; pass model={info['model']}")
         found = models.find(info["model"] if model is None else model, task)
         if found.name != info["model"]:
             raise ValueError(f"the run is of the model {info['model']!r}, not {found.name!r}")
         settings = options.build(found.options_class, _own(found.options_class, info))
-    return Result(found(task, settings), info, files, folder)
+        learner = found(task, settings)
+        if learner.fingerprint() != info["fingerprints"]["model"]:
+            say(f"The code of {found.name}, or Python's version, has changed since this run.")
+    return Result(learner, info, files, folder)
 
 
 def read(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:

@@ -6,16 +6,19 @@ from iterlib import options
 from iterlib.models.assisted import Assisted
 from iterlib.models.base import Model
 from iterlib.models.cell import Cell
+from iterlib.models.grid import Grid
+from iterlib.models.masked import MaskableTransformer
 from iterlib.models.mlp import MLP
+from iterlib.models.own import adopt
 from iterlib.models.seq2seq import Seq2seq
-from iterlib.models.transformer import Transformer
 from iterlib.tasks import Task
 
 #: Several classes may share a name, where each suits another kind of task.
 MODELS: list[type[Model]] = [
     Cell,
     Assisted,
-    Transformer,
+    Grid,
+    MaskableTransformer,
     Seq2seq,
     MLP,
 ]
@@ -23,8 +26,10 @@ MODELS: list[type[Model]] = [
 
 def find(model: Any, task: Task) -> type[Model]:
     """The class that `model=` stands for on this task. None takes the first that suits."""
+    if model is not None and not isinstance(model, str):
+        return adopt(model)
     names = {cls.name for cls in MODELS}
-    if model is not None and (not isinstance(model, str) or model not in names):
+    if model is not None and model not in names:
         raise options.unknown("model", model, names)
     suitable = [cls for cls in MODELS if cls.suits(task)]
     for cls in suitable:
