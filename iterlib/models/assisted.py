@@ -54,7 +54,7 @@ class Assisted(Cell):
     @classmethod
     def defaults(cls, task: Task) -> dict[str, Any]:
         tmax = max(1, *(task.steps(x) for x in task.inputs("train")))
-        own = {"tmax": tmax, "beta": 30, "lr": 1e-2, "width": 16, "use_prog": True}
+        own = {"tmax": tmax, "beta": 30, "steps": 2000, "lr": 1e-2, "width": 16, "use_prog": True}
         return {**super().defaults(task), **own}
 
     def increment(self, k: Tensor, delta_s: Tensor) -> Tensor:

@@ -82,7 +82,7 @@ class Cell(Model):
         horizon = min(max(1, trained, min(tested, 150)), MAX_TMAX)
         common = {"tmax": horizon, "eval_tmax": horizon}
         if task.kind == "tuple":
-            return {**common, "activation": "gelu", "steps": 6000}
+            return {**common, "activation": "gelu", "steps": 2000, "lr": 4e-3}
         return {**common, "input_scale": max(1, 3 * max(map(abs, inputs)))}
 
     # The equations, for one seed.
