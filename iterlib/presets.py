@@ -9,3 +9,9 @@ PRESETS: dict[tuple[str, str], dict[str, Any]] = {
     ("factorial", "cell"): {"tmax": 150, "eval_tmax": 150, "input_scale": 150},
     ("factorial", "assisted"): {"tmax": 30, "eval_tmax": 150, "input_scale": 150},
 }
+# The models that are compared with the cell see its inputs at its scale.
+PRESETS |= {
+    (task, model): {"input_scale": PRESETS[task, "cell"]["input_scale"]}
+    for task in ("fibonacci", "factorial")
+    for model in ("halting", "act", "mlp")
+}

@@ -3,13 +3,16 @@
 from typing import Any
 
 from iterlib import options
+from iterlib.models.act import ACT
 from iterlib.models.assisted import Assisted
 from iterlib.models.base import Model
 from iterlib.models.cell import Cell
 from iterlib.models.grid import Grid
+from iterlib.models.halting import Halting
 from iterlib.models.masked import MaskableTransformer
 from iterlib.models.mlp import MLP
 from iterlib.models.own import adopt
+from iterlib.models.regression import Regression
 from iterlib.models.seq2seq import Seq2seq
 from iterlib.tasks import Task
 
@@ -17,6 +20,9 @@ from iterlib.tasks import Task
 MODELS: list[type[Model]] = [
     Cell,
     Assisted,
+    Halting,
+    ACT,
+    Regression,
     Grid,
     MaskableTransformer,
     Seq2seq,
