@@ -1,0 +1,101 @@
+"""Sweeps on a process pool and on a real local Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import pytest
+
+import iterlib
+from iterlib.models.cell import Cell
+
+QUICK = {"steps": 5, "width": 8, "tmax": 6}
+
+
+def triangles():
+    return iterlib.custom(lambda n: n * (n + 1) / 2, range(1, 7), range(7, 12), lambda n: n + 1)
+
+
+def assert_whole(results, task, seeds, **settings):
+    assert [result.seed for result in results] == list(seeds)
+    for result in results:
+        alone = iterlib.run(task, "cell", result.seed, **settings)
+        assert result.predict([3, 40]) == alone.predict([3, 40])
+        assert result.metrics == alone.metrics
+
+
+def test_a_process_pool_takes_a_lambda_and_a_second_sweep_loads(tmp_path, capsys):
+    task = triangles()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        results = iterlib.sweep(task, "cell", [2, 0], pool, out_dir=tmp_path, **QUICK)
+    assert_whole(results, task, [2, 0], **QUICK)
+    # The pool is shut, so only loading can answer this.
+    again = iterlib.sweep(task, "cell", [2, 0], pool, out_dir=tmp_path, **QUICK)
+    assert [r.path for r in again] == [r.path for r in results]
+    assert capsys.readouterr().err.count("Loaded") == 2
+
+
+def test_a_worker_that_cannot_see_out_dir_still_gives_a_stored_result(tmp_path):
+    class Elsewhere(ThreadPoolExecutor):
+        def submit(self, job, model, seed, out_dir, force):
+            return super().submit(job, model, seed, out_dir / "not mounted", force)
+
+    with Elsewhere(2) as pool:
+        results = iterlib.sweep(triangles(), "cell", [0, 1], pool, out_dir=tmp_path, **QUICK)
+    assert sorted(tmp_path.iterdir()) == [result.path for result in results]
+    assert_whole(
+        [iterlib.load(r.path, task=triangles()) for r in results], triangles(), [0, 1], **QUICK
+    )
+
+
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor(2)])
+def test_one_failed_seed_costs_no_other(monkeypatch, capsys, executor):
+    fit = Cell.fit
+
+    def failing(self, seeds, loop):
+        if 1 in seeds:
+            raise MemoryError("no room")
+        return fit(self, seeds, loop)
+
+    monkeypatch.setattr(Cell, "fit", failing)
+    results = iterlib.sweep(triangles(), "cell", range(3), executor, **QUICK)
+    assert [result.status for result in results] == ["finished", "failed", "finished"]
+    assert "Seed 1 of cell on custom failed. MemoryError: no room" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="no room"):
+        results[1].predict([3])
+
+
+def test_dask_survives_a_worker_killed_midway(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    task, settings = triangles(), {**QUICK, "steps": 100}
+
+    def checkpoint_every_step():
+        import iterlib.loop
+
+        iterlib.loop.INTERVAL = 0
+        return os.getpid()
+
+    cluster = distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, distributed.Client(cluster) as client, ThreadPoolExecutor(1) as caller:
+        (victim,) = client.run(checkpoint_every_step).values()
+        executor = client.get_executor()
+        sweep = caller.submit(
+            iterlib.sweep, task, "cell", [0, 1], executor, out_dir=tmp_path, **settings
+        )
+        while not list(tmp_path.glob("*/checkpoint*")):
+            assert not sweep.done()
+            time.sleep(0.005)
+        os.kill(victim, signal.SIGKILL)
+        results = sweep.result(300)
+        assert victim not in client.run(os.getpid).values()
+    assert_whole(results, task, [0, 1], **settings)
+
+
+@pytest.mark.parametrize("seeds", [[], [1, 1], [-1], "one", range(10**9)])
+def test_bad_seeds_are_refused(seeds):
+    with pytest.raises(ValueError, match="seeds"):
+        iterlib.sweep("gcd", seeds=seeds)
