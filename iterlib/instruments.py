@@ -5,7 +5,7 @@ inputs, and give inputs along the last axis. Errors are signed and relative, as 
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from iterlib.models.halting import Halting
 from iterlib.options import parse
 from iterlib.results import Result
 
-#: One step of an iteration: from a row of state for each input, to the next. Rows do not mix.
+#: One step of an iteration, on states along the last axis. It takes any axes before that one.
 Rule = Callable[[Tensor], Tensor]
 
 #: The most numbers that one instrument may hold at once.
@@ -69,13 +69,10 @@ def log_growth(rule: Rule, state: Tensor, steps: int, moved: slice = slice(None)
     """
     steps = parse("steps", steps, int, low=0, high=MAX_HORIZON)
     rows, size = state.shape
-    _check_size(rows * (steps + 32 * size**2))
-    identity = torch.eye(size, dtype=state.dtype)
-    product, logs = identity[:, moved].expand(rows, -1, -1), [state.new_zeros(rows)]
-    for _ in range(steps):
-        state, pull_back = torch.func.vjp(rule, state)[:2]
-        (jacobian,) = torch.func.vmap(pull_back)(identity[:, None].expand(-1, rows, -1))
-        product = jacobian.transpose(0, 1) @ product
+    _check_size(rows * size * (steps + 32 * size))
+    product, logs = torch.eye(size, dtype=state.dtype)[:, moved], [state.new_zeros(rows)]
+    for jacobian in _jacobians(rule, state, steps):
+        product = jacobian @ product
         finite = product.isfinite().flatten(1).all(1)
         product = product.where(finite[:, None, None], 0)
         stretch = torch.linalg.matrix_norm(product, 2)
@@ -163,7 +160,9 @@ def perturbation_growth(
     c, targets = cell.context(weights, cell.features(inputs)), cell.features(counts.tolist())
 
     def rule(z: Tensor) -> Tensor:
-        return torch.cat(cell.step(weights, c, targets, z[:, :1], z[:, 1:2], z[:, 2:])[:3], -1)
+        k, s, h = z[..., :1], z[..., 1:2], z[..., 2:]
+        context = c.expand(*z.shape[:-1], -1)
+        return torch.cat(cell.step(weights, context, targets, k, s, h)[:3], -1)
 
     nudge = size * torch.eye(state.shape[1], dtype=state.dtype)[1]
     left, ends = counts - step, np.maximum(counts, cell.options.eval_tmax) - step
@@ -173,6 +172,22 @@ def perturbation_growth(
     each, shown = range(len(inputs)), gaps[: len(logs)]
     distance = np.linalg.norm(shown, axis=-1)
     return Perturbation(shown[..., 1], distance, logs, gaps[ends, each, 1], logs[left, each] / left)
+
+
+def _jacobians(rule: Rule, state: Tensor, steps: int) -> Iterator[Tensor]:
+    """The Jacobian at each step. Many steps share one backward pass for each column."""
+    block = max(1, min(1024, 2**22 // state.shape[1] ** 2) // len(state))
+    for done in range(0, steps, block):
+        path = [state]
+        with torch.no_grad():
+            for _ in range(min(block, steps - done)):
+                path.append(rule(path[-1]))
+        state = path.pop()
+        with torch.enable_grad():
+            before = torch.stack(path).detach().requires_grad_()
+            after = rule(before).sum((0, 1))
+            slopes = [torch.autograd.grad(one, before, retain_graph=True)[0] for one in after]
+        yield from torch.stack(slopes, -2)
 
 
 def _cell(result: Result) -> Cell:
