@@ -14,6 +14,7 @@ from iterlib.models.mlp import MLP
 from iterlib.models.own import adopt
 from iterlib.models.regression import Regression
 from iterlib.models.seq2seq import Seq2seq
+from iterlib.models.stable import Columns, Registers, Sequences
 from iterlib.tasks import Task
 
 #: Several classes may share a name, where each suits another kind of task.
@@ -27,6 +28,9 @@ MODELS: list[type[Model]] = [
     MaskableTransformer,
     Seq2seq,
     MLP,
+    Columns,
+    Registers,
+    Sequences,
 ]
 
 
