@@ -49,6 +49,11 @@ def count(found: Sequence[Result]) -> str:
     return "one seed" if len(found) == 1 else f"the median of {len(found)} seeds"
 
 
+def undrawn(count: int) -> str:
+    """A caption's sentence on the answers that its figure leaves out, if there are any."""
+    return f"Left out, as not a number or off the axis: {count:,} of the answers." * bool(count)
+
+
 def is_papers(found: Sequence[Result], larger: bool = False) -> bool:
     """Whether runs have the paper's data and sizes, so that its figures apply to them."""
     return bool(found) and not any(_variant(result, larger) for result in found)

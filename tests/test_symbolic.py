@@ -8,6 +8,7 @@ from torch import nn
 import iterlib
 from iterlib import machine, plan
 from iterlib.models.layers import Dropout
+from iterlib.models.symbolic import Symbolic
 
 SMALL = {"train_range": (0, 1200), "train_size": 40, "val_size": 8, "test_size": 8}
 TINY = {
@@ -103,3 +104,77 @@ def test_dropout_has_its_rate_and_keeps_the_mean():
     assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.005)
     assert dropped.mean() == pytest.approx(1, abs=0.01)
     assert dropout.eval()(torch.ones(5)).tolist() == [1] * 5
+
+
+#: The last epoch's loss, by model and revision. If one moves, raise that model's `revision`.
+PINNED = {("mlp", 1): 3.105747, ("seq2seq", 1): 2.605660, ("transformer", 1): 3.060556}
+
+
+def short_run(name, task="addition", **settings):
+    settings = {"epochs": 3, "batch_size": 16, "lr": 1e-2, **TINY[name], **settings}
+    return iterlib.run(task, name, **{**(SMALL if task == "addition" else {}), **settings})
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_pinned_run(name):
+    result = short_run(name)
+    assert result.arrays["loss"][-1] == pytest.approx(PINNED[name, result.learner.revision], 1e-4)
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_learns_words_and_stops_when_perfect(name):
+    plans = {"jump": "JUMP", "jump twice": "JUMP JUMP", "walk": "WALK", "walk twice": "WALK WALK"}
+    task = iterlib.custom(lambda x: plans.get(x, "JUMP"), train=list(plans), test=["twice jump"])
+    settings = {"mlp": {"dropout": 0}, "transformer": {"dropout": 0, "always_mask": True}}
+    result = short_run(name, task, epochs=400, **settings.get(name, {}))
+    assert result.predict(list(plans)) == list(plans.values())
+    assert result.details["epochs_run"] < 400
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_an_answer_does_not_depend_on_its_neighbours(name):
+    result = short_run(name, precision="bfloat16")
+    inputs = ["1+1=", "1234+5678=", "1+10=", *["123456+7890123="] * (name != "mlp")]
+    assert result.predict(inputs) == [result.predict([x])[0] for x in inputs]
+    assert result.predict([]) == []
+
+
+def test_each_way_keeps_its_best_epoch_and_a_tie_goes_to_the_later(monkeypatch):
+    def trained(*scores):
+        given = iter(scores)
+        monkeypatch.setattr(Symbolic, "_validate", lambda *_: next(given))
+        return short_run("transformer", epochs=len(scores))
+
+    whole = trained((0.5, 0.1), (0.2, 1.0), (0.5, 0.3), (0.4, 0.2))
+    assert whole.details["epochs_run"] == 4
+    for way, epoch in (("unmasked", 3), ("masked", 2)):
+        assert whole.details["ways"][way]["best_epoch"] == epoch
+        key = f"{way}/output.weight"
+        assert whole.weights[key].equal(trained(*[(0, 0)] * epoch).weights[key])
+    assert trained((0.5, 1.0), (1.0, 0.9), (1.0, 1.0)).details["epochs_run"] == 2
+
+
+def test_inputs_that_a_model_cannot_take():
+    with pytest.raises(ValueError, match="MLP takes at most 10 symbols.* has 11"):
+        short_run("mlp").predict(["12345+6789="])
+    result = short_run("seq2seq", iterlib.custom(str.upper, train=["ab"], test=["ba"]))
+    for text, message in [("abc", "Unknown symbol 'c'"), ("a" * 513, "512"), ("", "one symbol")]:
+        with pytest.raises(ValueError, match=message):
+            result.predict([text])
+
+
+@pytest.mark.parametrize(
+    ("name", "length", "settings", "message"),
+    [
+        ("mlp", 5, {"width": 4096, "depth": 32}, "parameters, and the limit"),
+        ("seq2seq", 5, {"width": 2048, "depth": 8}, "parameters, and the limit"),
+        ("transformer", 5, {"width": 1024, "depth": 12}, "parameters, and the limit"),
+        ("transformer", 5, {"width": 100}, "multiple of heads"),
+        ("transformer", 500, {}, "Lower batch_size to"),
+        ("seq2seq", 600, {}, "at most 512 symbols"),
+    ],
+)
+def test_limits_are_refused_before_training(name, length, settings, message):
+    task = iterlib.custom(str.upper, train=[f"{i:0{length}}" for i in range(50)], test=["a"])
+    with pytest.raises(ValueError, match=message):
+        iterlib.run(task, name, **settings)

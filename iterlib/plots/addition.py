@@ -40,10 +40,10 @@ def map_legend() -> list[Line2D | Rectangle]:
 def truth_against_answer(axes: Axes, result: Result) -> int:
     """Figures 4a and 10, with the paper's axes. Returns how many answers are not drawn.
 
-    Those are the answers that are not numbers, or are over twice the largest true sum.
+    Those are the answers that are not numbers, or are over the largest true sum.
     """
     read = sums.read(result)
-    drawn = read.given <= 2 * read.truth.max()
+    drawn = read.given <= read.truth.max()
     ending = np.isin(read.kinds, [sums.EARLY, sums.LATE])
     axes.axhspan(*read.span, color=style.GREY, alpha=0.15, linewidth=0, label="training sums")
     for shown, color, label in (
@@ -54,9 +54,8 @@ def truth_against_answer(axes: Axes, result: Result) -> int:
     ):
         _dots(axes, read.given[shown & drawn], read.truth[shown & drawn], color, len(drawn) // 2)
         axes.plot([], [], "o", color=color, label=label)
-    top = 1.02 * read.truth.max()
-    axes.set(xlim=(0, max(top, 1.02 * read.given[drawn].max(initial=0))), ylim=(0, top))
-    axes.set(xlabel="the model's answer", ylabel="true sum")
+    ends = 0, 1.02 * read.truth.max()
+    axes.set(xlim=ends, ylim=ends, xlabel="the model's answer", ylabel="true sum")
     return int((~drawn).sum())
 
 

@@ -1,0 +1,96 @@
+"""A training step of Paper II's Transformer against stock `nn.Transformer`, on one core.
+
+Every contender takes whole steps on the same batches of 256, from the same weights: dropout, loss,
+gradient, clipping and a fused Adam. They take turns, and each is charged its own processor time.
+"""
+
+import json
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from benchmarks.cell import processor
+from iterlib import machine, plan, results
+
+ROUNDS = 7
+
+
+class Stock(nn.Module):
+    """The same weights through torch's own forward pass, on padded batches."""
+
+    def __init__(self, network: nn.Module, trim: bool) -> None:
+        super().__init__()
+        self.network, self.trim, self.dropout = network, trim, nn.Dropout(0.1)
+        angles = torch.arange(10)[:, None] * 10_000 ** (-torch.arange(0, 256, 2) / 256)
+        self.positions = torch.stack([angles.sin(), angles.cos()], -1).flatten(1)
+
+    def forward(self, inputs: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:
+        network, pad = self.network, self.network.vocabulary.pad
+        if self.trim:
+            answers = answers[:, : int((answers != pad).sum(1).max())]
+        length = answers.shape[1] - 1
+        hidden = network.core(
+            self.dropout(network.input_embedding(inputs) * 16 + self.positions),
+            self.dropout(network.answer_embedding(answers[:, :-1]) * 16 + self.positions[:length]),
+            tgt_mask=nn.Transformer.generate_square_subsequent_mask(length),
+            src_key_padding_mask=inputs == pad,
+            memory_key_padding_mask=inputs == pad,
+        )
+        real = answers[:, 1:] != pad
+        return network.output(hidden)[real], answers[:, 1:][real]
+
+
+def contender(precision: str, wrap: Callable[[nn.Module], nn.Module]) -> Callable[[int], float]:
+    """A function that trains on the batch of a given number, and returns the seconds taken."""
+    sizes = {"train_size": 256 * (ROUNDS + 1), "val_size": 0, "test_size": 1}
+    model = plan.resolve("addition", "transformer", {**sizes, "precision": precision})
+    with machine.seeded(0):
+        network = wrap(model.network(np.random.default_rng(0)))
+    optimizer = model.optimizer(network)
+    batches = list(zip(*(column.split(256) for column in model._tensors("train")), strict=True))
+
+    def turn(number: int) -> float:
+        started = time.process_time()
+        model.step(network, optimizer, *batches[number])
+        return time.process_time() - started
+
+    return turn
+
+
+def measure() -> list[dict]:
+    """For each contender, the median milliseconds of a step, and its speed-up over the first."""
+    turns = {
+        (name, precision): contender(precision, wrap)
+        for name, precision, wrap in (
+            ("stock, padded as by the authors", "float32", partial(Stock, trim=False)),
+            ("stock, answers cut to the longest", "float32", partial(Stock, trim=True)),
+            ("ours", "float32", lambda network: network),
+            ("ours", "bfloat16", lambda network: network),
+        )
+    }
+    with machine.threads(1):
+        rounds = [[turn(number) for turn in turns.values()] for number in range(ROUNDS + 1)]
+    times = [1e3 * statistics.median(column) for column in zip(*rounds[1:], strict=True)]
+    return [
+        {"contender": name, "precision": precision, "milliseconds": ms, "speedup": times[0] / ms}
+        for (name, precision), ms in zip(turns, times, strict=True)
+    ]
+
+
+def main() -> None:
+    rows = measure()
+    print("Milliseconds a training step of the Transformer (and the speed-up over stock)")
+    for row in rows:
+        print("{contender:<35}{precision:<10}{milliseconds:6.0f} ({speedup:.2f}×)".format(**row))
+    made = {"processor": processor(), "commit": machine.commit(), "versions": machine.versions()}
+    text = json.dumps({**made, "rounds": ROUNDS, "rows": rows}, indent=1)
+    (results.RECORDS / "bench-transformer.json").write_text(text + "\n")
+
+
+if __name__ == "__main__":
+    main()

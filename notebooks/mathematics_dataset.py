@@ -1,0 +1,112 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#       jupytext_version: 1.19.8
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # How long are the sums that the language model had seen?
+#
+# Paper II, §5.1 and B.1. [The paper's language model](language_model.ipynb) was trained on text
+# that includes DeepMind's Mathematics Dataset, and its errors grow large from about 20 digits. Is
+# that where the data set's sums end?
+
+# %% tags=["parameters"]
+retrain: bool = False  # run the generator anew, in a temporary environment that pip fills
+count: int = 20000  # answers from each module
+python: str = ""  # a Python 3.10 or 3.11 for the generator; by default, this one
+seed: int = 0  # seed of the generator
+out_dir: str = "runs"  # where the figure goes, and a new histogram
+
+# %%
+from iterlib.notebook import Page
+
+page = Page("mathematics_dataset", globals())
+
+# %%
+import json
+
+import numpy as np
+
+from iterlib import mathematics_dataset, storage
+from iterlib.claims.paper2 import longest_answer
+from iterlib.plots import style
+
+if retrain:
+    drawn = mathematics_dataset.generate(count, seed, python)
+    storage.write(
+        storage.writable(page.folder), {mathematics_dataset.FILE: json.dumps(drawn).encode()}
+    )
+else:
+    drawn = mathematics_dataset.recorded()
+    if (count, seed, python) != (drawn["count"], drawn["seed"], ""):
+        raise LookupError(
+            f"Only count={drawn['count']} with seed={drawn['seed']} is recorded, and python has "
+            "no use there. Run the generator with -p retrain True."
+        )
+modules = drawn["modules"]
+longest = {name: longest_answer({"modules": {name: counts}}) for name, counts in modules.items()}
+page.answer(f"""
+    Among {count:,} answers from each of the two modules, the longest has
+    **{longest_answer(drawn)} digits** before the point, against the paper's 20. The training
+    module, `add_or_sub`, reaches {longest["add_or_sub"]}.
+""")
+
+# %%
+figure, axes = style.figure(1, 2, height=3.2, sharex=True, sharey=True)
+for panel, key, label in zip(
+    axes, ("whole", "all"), ("digits before the point", "digits in all"), strict=True
+):
+    for (name, counts), color in zip(modules.items(), style.PALETTE, strict=False):
+        shares = 100 * np.array(counts[key]) / count
+        edges = np.arange(len(shares) + 1) - 0.5
+        panel.stairs(shares, edges, fill=True, color=color, alpha=0.6, label=name)
+    panel.axvline(20, color=style.BLACK, linestyle="--", linewidth=1, label="the paper's 20 digits")
+    panel.set_xlabel(label)
+axes[0].set_ylabel("answers, %")
+figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+page.figure(
+    figure,
+    "figure-5",
+    caption=f"""**Paper II, Figure 5.** The lengths of {count:,}
+    {"newly drawn" if retrain else "recorded"} answers from each module, with seed {seed}.""",
+    alt="""Two pairs of histograms of the number of digits in an answer, for the modules add_or_sub
+    and add_or_sub_big, with a dashed line at 20 digits.""",
+)
+
+# %% [markdown]
+# ## The experiment
+#
+# The Mathematics Dataset (Saxton and others, 2019) is written by a program. Two of its modules ask
+# for the sum or the difference of two numbers, in words such as "What is 12 + 5?", which is also
+# the paper's prompt. `add_or_sub` belongs to the data set's training part. `add_or_sub_big` belongs
+# to its extrapolation test, and has longer numbers.
+#
+# We run that program, and count the digits of each answer. Terms may be negative or have decimals,
+# so we count in two ways: the digits before the point give an answer's size, and all its digits
+# give its length as text.
+
+# %%
+versions = ", ".join(f"{name} {version}" for name, version in drawn["versions"].items())
+page.say(f"""
+    The generator needs old libraries, so `python -m iterlib.mathematics_dataset` runs it in an
+    environment of its own. These counts come from {versions}.
+""")
+
+# %% [markdown]
+# ## Departures
+#
+# - We draw new answers from the published generator, and do not read the published files. A larger
+#   sample may hold a slightly longer answer.
+# - The paper does not say how it counts the digits of a decimal.
+# - That the errors grow where these sums end is a coincidence of two ranges. It does not show that
+#   one causes the other.
