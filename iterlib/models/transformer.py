@@ -105,7 +105,8 @@ class TransformerNetwork(Network):
         for layer in self.core.encoder.layers:
             attention = layer.self_attn
             projected = packing.pad(linear(x, attention.in_proj_weight, attention.in_proj_bias))
-            mixed = self._attend(*projected.split([self.width, 2 * self.width], -1), visible)
+            queries, seen = projected.split([self.width, 2 * self.width], -1)
+            mixed = self._attend(queries, seen, visible)
             x = layer.norm1(self.dropout(attention.out_proj(packing.pack(mixed)), x))
             x = layer.norm2(self.dropout(self._feedforward(layer, x), x))
         x = self.core.encoder.norm(x)

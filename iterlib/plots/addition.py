@@ -22,7 +22,7 @@ def correctness_map(axes: Axes, result: Result) -> None:
     size = high - low
     axes.add_patch(Rectangle((low, low), size, size, color=style.GREY, alpha=0.15, linewidth=0))
     for shown, color in ((~read.right, style.ORANGE), (read.right, style.BLUE)):
-        _dots(axes, *read.terms[shown].T, color, len(read.terms))
+        _dots(axes, read.terms[shown, 0], read.terms[shown, 1], color, len(read.terms))
     ends = min(low, read.task.test_range[0]), max(high, read.task.test_range[1])
     axes.set(xlim=ends, ylim=ends, xlabel="first term, a", ylabel="second term, b", aspect="equal")
     axes.locator_params(nbins=3, steps=[1, 2, 5, 10])
