@@ -33,7 +33,7 @@ class Baselines:
         found: Found = {}
         for model in suited(task):
             if model in self.page.parameters["models"] and model in (only or [model]):
-                key = "epochs" if model in STRINGS else "steps"
+                key = "epochs" if model in STRINGS else "steps" if model == "grid" else ""
                 length = self.page.parameters.get(key)
                 try:
                     found[model] = self.page.runs(task, model, **({key: length} if length else {}))
@@ -174,7 +174,8 @@ def size(runs: Sequence[Result]) -> str:
 
 def minutes(runs: Sequence[Result]) -> str:
     """The median processor time of training."""
-    return f"{statistics.median(run.info['seconds'] for run in runs) / 60:.1f}"
+    spent = statistics.median(run.info["seconds"] for run in runs) / 60
+    return f"{spent:.1f}" if spent >= 0.1 else "under 0.1"
 
 
 def best(found: Found, split: str) -> tuple[str, float] | None:

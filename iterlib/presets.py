@@ -38,7 +38,7 @@ _EPOCHS = {
     "multiplication": (90, 30, 15),
     "division": (90, 30, 15),
     "operation_table": (900, 350, 400),
-    "scan": (200, 25, 15),
+    "scan": (200, 22, 15),
     "sudoku": (25, 7, 2),
     "grid_world": (120, 25, 12),
 }
@@ -60,4 +60,4 @@ _SUDOKU = {"steps": 6000, "batch_size": 16, "lr": 4e-3, "tmax": 16, "window": 4}
 PRESETS["sudoku", "grid"] = _SUDOKU
 PRESETS["visual_sudoku", "grid"] = {**_SUDOKU, "weight_decay": 0.1}
 PRESETS["grid_world", "grid"] = {"steps": 6000, "batch_size": 16, "lr": 3e-3, "tmax": 20}
-PRESETS["arc", "grid"] = {"steps": 400, "width": 32, "tmax": 12, "window": 4, "eval_tmax": 24}
+PRESETS["arc", "grid"] = {"steps": 300, "width": 32, "tmax": 12, "window": 4, "eval_tmax": 12}

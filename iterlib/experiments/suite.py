@@ -14,6 +14,7 @@ from iterlib import metrics, models, tasks
 from iterlib.experiments import Experiment
 from iterlib.progress import say
 from iterlib.results import Result
+from iterlib.tasks.arithmetic import Arithmetic
 
 STRINGS = ("transformer", "seq2seq", "mlp")
 SCAN_SPLITS = ("simple", "length", "jump", "turn_left")
@@ -45,8 +46,9 @@ def public(result: Result) -> dict[str, np.ndarray]:
 
 
 def suited(task: tasks.Task) -> list[str]:
-    """The suite's models that suit a task."""
+    """The suite's models that suit a task. `stable` reads columns, which only arithmetic has."""
     able = {cls.name for cls in models.MODELS if cls.suits(task)}
+    able -= set() if isinstance(task, Arithmetic) else {"stable"}
     return [name for name in (*STRINGS, "grid", "stable") if name in able]
 
 
@@ -64,7 +66,7 @@ def _baseline(task: str, model: str, split: str = "") -> Experiment:
     )
 
 
-# Addition's runs are Paper II's own, and `stable` is recorded with its other experiments.
+# Addition's runs are Paper II's own, and those of `stable` are among its experiments.
 EXPERIMENTS = [
     Experiment(
         "suite-grokking",
@@ -74,6 +76,7 @@ EXPERIMENTS = [
         seeds=range(3),
     ),
     *(_baseline(task, "grid") for task in ("sudoku", "visual_sudoku", "grid_world", "arc")),
+    *(_baseline(task, "stable") for task in ("subtraction", "multiplication", "division")),
     *(_baseline("scan", model, split) for split in SCAN_SPLITS for model in STRINGS),
     *(
         _baseline(task, model)

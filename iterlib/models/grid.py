@@ -51,6 +51,9 @@ class Cell(nn.Module):
         self.mix = _Adjacent(width, hidden) if groups is None else _Grouped(groups, width, hidden)
         self.update, self.norm = nn.Linear(hidden, width), nn.LayerNorm(width)
         self.output = nn.Linear(width, task.choices * task.classes)
+        if task.few_shot:  # random weights on the neighbours make a few grids too easy to memorise
+            for weight in self.mix.parameters():
+                nn.init.zeros_(weight)
 
     def forward(self, state: Tensor, recalled: Tensor) -> Tensor:
         """One iteration. It sees the embedded input again, so the state need not remember it."""

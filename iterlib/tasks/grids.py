@@ -54,7 +54,7 @@ class GridTask(Readable):
 
     @abstractmethod
     def target(self, x: Any, y: Any) -> np.ndarray:
-        """Which classes are right, as (rows, columns, choices, classes). None means "any"."""
+        """Which classes are right, as (rows, columns, choices, classes). If none, any will do."""
 
     @abstractmethod
     def decode(self, x: Any, chosen: np.ndarray) -> Any:
