@@ -13,6 +13,7 @@ from iterlib.results import Result
 def runs(page: Page, model: str, seeds: Sequence[int] = (), larger: bool = False) -> list[Result]:
     """The page's runs. A full-size run that is not recorded gives none; a variant is an error."""
     options.parse("model", model, str, choices=tuple(NAMES))
+    options.parse("val_size", page.parameters["val_size"], int, low=1)
     settings = {k: v for k, v in page.options("model", "models").items() if v is not None}
     try:
         return page.runs("addition", model, seeds, **settings)

@@ -48,8 +48,8 @@ from iterlib import addition_pages as study
 from iterlib.claims.paper2 import NAMES, TABLE_2, accuracy_verdict, band, percents
 from iterlib.plots import addition, style
 
-if not models or not val_size:
-    raise ValueError("Table 2 needs at least one of models, and a val_size above 0.")
+if not models:
+    raise ValueError("models must name at least one of mlp, seq2seq and transformer.")
 iterlib.options.parse("models", models, tuple[str, ...], choices=tuple(NAMES))
 runs = {model: study.runs(page, model) for model in models}
 shown = {model: study.pick(found, seed) for model, found in runs.items() if found}

@@ -138,6 +138,7 @@ if runs:
     )
     carried = read.kinds == sums.CARRY
     pulled = carried & ~read.within(read.truth) & read.within(read.given)
+if runs and pulled.any():
     page.say(f"""
         The definition goes by the size of an error, and not by its cause. For seed {seed},
         {sums.share(pulled[carried]):.0%} of the carry errors move a sum that lies outside the

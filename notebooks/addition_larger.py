@@ -119,7 +119,7 @@ if runs:
         ["seed", "validation", "test", *regions],
         [
             [run.seed]
-            + [f"{percents([run], s)[0]:.2f}" if s in run.metrics else "–" for s in ("val", "test")]
+            + [f"{percents([run], split)[0]:.2f}" for split in ("val", "test")]
             + [f"{100 * sums.share(sums.read(run).right[where]):.2f}" for where in regions.values()]
             for run in runs
         ],

@@ -50,8 +50,8 @@ else:
     drawn = mathematics_dataset.recorded()
     if (count, seed, python) != (drawn["count"], drawn["seed"], ""):
         raise LookupError(
-            f"Only count={drawn['count']} with seed={drawn['seed']} is recorded, and python has "
-            "no use there. Run the generator with -p retrain True."
+            f"Only count={drawn['count']} with seed={drawn['seed']} is recorded. "
+            "count, seed and python apply to a new draw: pass -p retrain True."
         )
 modules = drawn["modules"]
 longest = {name: longest_answer({"modules": {name: counts}}) for name, counts in modules.items()}
