@@ -1,0 +1,156 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#       jupytext_version: 1.19.8
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Arithmetic
+#
+# Paper II, §3.4 and §4.1. The paper's experiment is addition in base 10. It also names the other
+# three operations, other bases, shuffled symbols and sums of several terms. Does a network that
+# fits any of these inside a range of numbers keep to the rule outside it?
+
+# %% tags=["parameters"]
+operations: list = []  # addition, subtraction, multiplication or division; none means all
+base: int = 10  # the base of the numerals, from 2 to 36
+permuted: bool = False  # shuffle which symbol stands for which digit
+terms: int = 2  # terms in a sum
+train_size: int = 40000  # training examples
+val_size: int = 5000  # validation examples, inside the training range
+test_size: int = 50000  # test examples, beyond it
+models: list = ["transformer", "seq2seq", "mlp", "stable"]  # the baselines to show
+epochs: int = 0  # epochs of the three string models; 0 takes the presets
+retrain: bool = False  # train the baselines anew, in place of showing the recorded runs
+seed: int = 0  # the seed to train
+out_dir: str = "runs"  # where the results and the figures go
+
+# %%
+from iterlib.notebook import Page
+
+page = Page("arithmetic", globals())
+
+# %%
+import iterlib
+from iterlib import baselines, options
+from iterlib.plots import style
+
+FOUR = ("addition", "subtraction", "multiplication", "division")
+suite = baselines.Baselines(page, "operations")
+shared = page.options("operations", "terms", "models", "epochs")
+made = {
+    name: iterlib.task(name, **shared, **({"terms": terms} if name == "addition" else {}))
+    for name in options.parse("operations", operations or FOUR, tuple[str, ...], choices=FOUR)
+}
+found = {name: suite.runs(task) for name, task in made.items()}
+
+
+def reached(names):
+    parts = []
+    for name, group in found.items():
+        if top := baselines.best({m: runs for m, runs in group.items() if m in names}, "val"):
+            _, outside = baselines.best({top[0]: group[top[0]]}, "test")
+            which = f" (`{top[0]}`)" if len(names) > 1 else ""
+            parts.append(
+                f"{top[1]:.1%} inside the range and {outside:.1%} beyond it on {name}{which}"
+            )
+    return "; ".join(parts)
+
+
+theirs, ours = reached(("transformer", "seq2seq", "mlp")), reached(("stable",))
+page.answer(
+    (
+        f"The best of the paper's models here gets {theirs}."
+        if theirs
+        else "None of the paper's models has a run on this page, so it cannot say how they do."
+    )
+    + (f" Our `stable`, which reads digits in columns, gets {ours}." if ours else "")
+)
+
+# %%
+figure, panels = style.figure(1, len(made), height=1.7, squeeze=False)
+for axes, (name, task) in zip(panels.flat, made.items(), strict=True):
+    numbers = {"addition": [1274] + [958] * (terms - 1), "division": (1274, 58)}
+    iterlib.picture(task, task.question(*numbers.get(name, (958, 1274))), axes)
+    axes.set_title(name)
+page.figure(
+    figure,
+    "examples",
+    caption="One example of each operation. A model sees it on one line, and writes the blue part.",
+    alt="Each operation written out in columns, with its answer below a rule.",
+)
+suite.table(found, "inside", "beyond")
+for name, group in found.items():
+    suite.difficulty(group, f"{name}-by-digits")
+
+# %% [markdown]
+# ## The tasks
+#
+# An input is a string such as `958-1274=`, and its answer is another, `-316`. The digits are only
+# symbols: nothing tells a model that 7 comes after 6. Division gives the quotient, `R`, and the
+# remainder, even when that is 0.
+
+# %%
+(a, b), (c, d) = task.train_range, task.test_range
+low, high = iterlib.task("division").divisor_range
+page.say(f"""
+    The ranges are Paper II's. Training and validation draw every term from {a:,} to {b - 1:,}.
+    The test draws from {c:,} to {d - 1:,}, with at least one term outside the training range. In
+    division those ranges are the dividend's, and the divisor runs from {low} to {high - 1}.
+    Difficulty is the number of digits in the longest term, so a test example may be as long as a
+    training one, and differ in its leading digits.
+""")
+variants = [
+    ("addition", {"base": 2}, (27, 14)),
+    ("addition", {"base": 36}, (1274, 958)),
+    ("addition", {"permuted": True}, (1274, 958)),
+    ("addition", {"terms": 3}, (1274, 958, 601)),
+    ("subtraction", {"negative": False}, (1274, 958)),
+    ("multiplication", {"base": 16}, (1274, 958)),
+    ("division", {"base": 7}, (1274, 58)),
+]
+rows = []
+for name, settings, numbers in variants:
+    variant = iterlib.task(name, **settings)
+    x, (option,) = variant.question(*numbers), settings.items()
+    rows.append([name, "{}={}".format(*option), ", ".join(map(str, numbers)), x, variant.solve(x)])
+page.table(["task", "option", "the numbers", "input", "answer"], rows)
+
+# %% [markdown]
+# The base sets how many rules there are: the table of one-digit sums has $N^2$ entries in base
+# $N$. Shuffled symbols leave the rules alone, and take away whatever a pretrained model knows of
+# digits.
+#
+# ## The true algorithm
+#
+# `solve` reads the symbols as integers, computes exactly, and writes the result back. Length is no
+# obstacle: here a carry runs through ten thousand columns.
+
+# %% tags=["show-input"]
+answer = iterlib.task("addition").solve("9" * 10_000 + "+1=")
+answer[:8], len(answer)
+
+# %%
+page.source(*(type(task).compute for task in made.values()))
+
+# %% [markdown]
+# ## The baselines, and departures
+#
+# - On addition, the three models have Paper II's sizes, and retraining them takes hours. On the
+#   other operations they are small, for about five core-minutes a run, so a low score inside the
+#   range may mean too little training. The table gives each budget.
+# - Away from addition, the Transformer masks an input's padding when it decodes, as it does in
+#   training. The authors' code does not.
+# - Each run keeps the epoch with the best validation score, so "inside" is a little flattering.
+# - `stable` is ours. It reads the terms column by column, and carries only a few bits from one to
+#   the next. That is enough for a sum, and for a difference that is not negative; it is not enough
+#   for a product or a quotient.

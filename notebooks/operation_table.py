@@ -1,0 +1,156 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#       jupytext_version: 1.19.8
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Operation tables
+#
+# Paper II, §3.4, after Power et al. (2022). A network sees part of the table of $a \circ b$, where
+# each number is a symbol with no inner structure. Can it fill in the rest?
+
+# %% tags=["parameters"]
+operation: str = "a+b"  # one of the names listed on this page
+modulus: int = 97  # p, the number of symbols
+train_fraction: float = 0.5  # share of the table to train on
+wrong_labels: float = 0.0  # share of the training answers that are made wrong
+corner: float = 0.2  # share of the operands in the test corner; 0 tests on random cells
+models: list = ["transformer", "seq2seq", "mlp"]  # the baselines to show
+epochs: int = 0  # epochs of the three string models; 0 takes the presets
+retrain: bool = False  # train the baselines anew, in place of showing the recorded runs
+seed: int = 0  # the seed to train
+out_dir: str = "runs"  # where the results and the figures go
+
+# %%
+from iterlib.notebook import Page
+
+page = Page("operation_table", globals())
+
+# %%
+import numpy as np
+
+import iterlib
+from iterlib import baselines
+from iterlib.experiments.suite import SPARSE
+from iterlib.plots import style
+from iterlib.tasks.operation_table import OPERATIONS
+
+suite = baselines.Baselines(page)
+task = iterlib.task("operation_table", **page.options("models", "epochs"))
+found = suite.runs(task)
+count = {split: len(task.inputs(split)) for split in ("train", "val", "test")}
+beyond = "the unseen corner" if corner else "the test cells"
+page.answer(f"""
+    The table of `{operation}` has {sum(count.values()):,} cells, and training sees
+    {count["train"]:,} of them.
+    {baselines.finding(found, "the held-out cells", beyond, 0.99 if suite.default else None)}
+""")
+
+# %%
+figure, (left, right) = style.figure(1, 2)
+iterlib.picture(iterlib.task("operation_table", modulus=7), "5 o 6 =", left)
+iterlib.picture(task, axes=right)
+left.set_title("a+b modulo 7")
+right.set_title(f"{operation} on {len(task.table)} symbols")
+page.figure(
+    figure,
+    "table",
+    caption="""Row $a$, column $b$. Training cells are coloured by their answers, the blank cells
+    are held out, and the square marks one test question.""",
+    alt="Two square tables in which some cells are coloured, and the others are blank.",
+)
+suite.table({"this table": found}, "held-out cells", beyond)
+
+# %% [markdown]
+# ## Grokking
+#
+# Power et al. found that a small Transformer first memorises its part of such a table, and much
+# later, with little change in its training loss, becomes right on the rest. They call this
+# *grokking*. Weight decay brings it on sooner, so the Transformer and the seq2seq model train here
+# with a strong one. That can all but close the gap; a smaller share of the table widens it.
+
+# %%
+curves = {train_fraction: found}
+if suite.default and "transformer" in models:
+    sparse = iterlib.task("operation_table", train_fraction=SPARSE)
+    curves[SPARSE] = suite.runs(sparse, "transformer")
+    suite.missing({f"{SPARSE:.0%} of the table": curves[SPARSE]})
+for share, group in curves.items():
+    caption = f"The fit to {share:.0%} of the table, and the score on held-out cells."
+    suite.training(group, f"grokking-{100 * share:.0f}", caption)
+
+
+def first(reached):
+    return int(np.argmax(reached)) + 1 if np.any(reached) else "never"
+
+
+rows = [
+    [
+        f"{share:.0%}",
+        model,
+        run.seed,
+        first(run.arrays["loss"] < 0.5),
+        first(curve >= 0.99),
+        len(curve),
+    ]
+    for share, group in curves.items()
+    for model, runs in group.items()
+    for run in runs
+    for key, curve in run.arrays.items()
+    if key.startswith("val_")
+]
+if rows:
+    header = ["trained on", "model", "seed", "loss under 0.5", "99% held out", "epochs run"]
+    page.table(header, rows, "The first epoch at which each happens. A long gap is grokking.")
+
+# %% [markdown]
+# ## The task
+#
+# An input is four symbols, such as `90 o 10 =`, and the answer is one. The true algorithm is the
+# formula, reduced modulo $p$. These are Power et al.'s operations, and the plain product.
+# `a/b|a-b` divides when $b$ is odd and subtracts otherwise. The last three compose the 120
+# permutations of five things, and take no modulus.
+
+# %%
+figure, panels = style.figure(2, 7, height=2.7)
+for axes in panels.flat:
+    axes.set_axis_off()
+for axes, name in zip(panels.flat, OPERATIONS, strict=False):
+    table = iterlib.task("operation_table", operation=name).table
+    axes.imshow(np.array(table, float), cmap="cividis", interpolation="nearest")
+    axes.set_title(name, size=8)
+page.figure(
+    figure,
+    "operations",
+    caption="Every named operation. A model never sees the symbols in this order.",
+    alt="Thirteen square tables, some with diagonal stripes and some that look like noise.",
+)
+
+# %% [markdown]
+# An operation of your own is any function of two integers.
+
+# %% tags=["show-input"]
+mine = iterlib.task("operation_table", operation=lambda a, b: a * a + 3 * b, modulus=13)
+mine.examples("test")[:3]
+
+# %% [markdown]
+# ## Departures
+#
+# - A finite table has nothing beyond it, so we make a region that training never enters: the corner
+#   where both operands are large. Each symbol there is still seen with other partners. Power et al.
+#   hold out cells at random, as our validation split does; `corner=0` does so for the test too.
+# - The models are Paper II's, at small sizes, and not Power et al.'s. The Transformer masks its
+#   padding in decoding. The MLP reads each symbol as one number, as the authors' code does.
+# - Each run keeps the epoch with the best held-out score, and stops if that reaches 100%. The test
+#   cells play no part in that.
+# - `wrong_labels` changes training answers alone, each to another symbol.

@@ -1,0 +1,127 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#       jupytext_version: 1.19.8
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # SCAN
+#
+# Paper II, §3.4, after Lake and Baroni (2018). A command such as *jump twice* stands for a
+# sequence of actions. Someone who knows *walk twice* and *jump* knows *jump twice*. Does a
+# network?
+
+# %% tags=["parameters"]
+splits: list = []  # simple, length, jump or turn_left; none means all
+command: str = "jump around left after walk twice"  # the command in the picture
+models: list = ["transformer", "seq2seq", "mlp"]  # the baselines to show
+epochs: int = 0  # epochs of the three string models; 0 takes the presets
+retrain: bool = False  # train the baselines anew, in place of showing the recorded runs
+seed: int = 0  # the seed to train
+out_dir: str = "runs"  # where the results and the figures go
+
+# %%
+from iterlib.notebook import Page
+
+page = Page("scan", globals())
+
+# %%
+from collections import Counter
+
+import iterlib
+from iterlib import baselines
+from iterlib.experiments.suite import SCAN_SPLITS
+from iterlib.plots import style
+from iterlib.tasks import scan
+
+suite = baselines.Baselines(page, "splits", "command")
+made = {split: iterlib.task("scan", split=split) for split in splits or SCAN_SPLITS}
+command = iterlib.task("scan").check(command)
+found = {split: suite.runs(task) for split, task in made.items()}
+tops = {split: top for split, group in found.items() if (top := baselines.best(group, "test"))}
+reached = [f"{share:.1%} on `{split}` (`{model}`)" for split, (model, share) in tops.items()]
+outcome = "No baseline is recorded for it, so this page has the task and no scores."
+if tops:
+    outcome = f"The best test score of any baseline here is {baselines.listed(reached)}."
+if "simple" in tops:
+    outcome += (
+        f" That {'meets' if tops['simple'][1] >= 0.95 else 'misses'} our aim of 95% on `simple`."
+    )
+page.answer(f"SCAN's grammar gives {len(scan.grammar()):,} commands. {outcome}")
+
+# %%
+figure, (left, right) = style.figure(1, 2, height=2.8, width_ratios=[2, 3])
+task = iterlib.task("scan", split="length")
+iterlib.picture(task, command, left)
+for split, colour in (("train", style.GREY), ("test", style.RED)):
+    lengths = Counter(map(task.difficulty, task.inputs(split)))
+    right.bar(list(lengths), list(lengths.values()), color=colour, linewidth=0, label=split)
+right.set(xlabel="actions in the answer", ylabel="commands", title="the length split")
+right.legend()
+page.figure(
+    figure,
+    "commands",
+    caption="A command with its actions, and the lengths of the answers to all the commands.",
+    alt="A command above its actions, and a histogram whose long tail is the length split's test.",
+)
+suite.table(found, "training commands", "test")
+
+# %%
+suite.difficulty(found.get("length", {}), "length-by-actions")
+suite.training(found.get("simple", {}), "training", "Training on the simple split.")
+
+# %% [markdown]
+# ## The splits
+#
+# Each split holds out a different kind of command. `simple` stays inside the training range, and
+# the other three go beyond it.
+
+# %%
+held = {
+    "simple": ("a random fifth", "99.8%"),
+    "length": ("those with the most actions", "20.8%"),
+    "jump": ("all with 'jump', but for the bare word", "1.2%"),
+    "turn_left": ("all with 'turn left', but for the bare words", "–"),
+}
+page.table(
+    ["split", "test commands", "in training", "in the test", "Lake and Baroni's seq2seq"],
+    [
+        [split, held[split][0]]
+        + [f"{len(set(task.inputs(part))):,}" for part in ("train", "test")]
+        + [held[split][1]]
+        for split, task in made.items()
+    ],
+)
+
+# %% [markdown]
+# In `jump` and `turn_left`, the bare command is repeated until it is a tenth of the training set,
+# as in the published files. The tests hold the whole set and the `length` and `jump` splits to the
+# published checksums, and `turn_left` to the published counts.
+#
+# ## The true algorithm
+#
+# This is the whole language.
+
+# %%
+page.source(scan.grammar)
+
+# %% [markdown]
+# `task.write(path, "train")` writes a split as `IN: … OUT: …` lines, and `iterlib.task("scan",
+# path=path)` reads such a file as its test split.
+#
+# ## Departures
+#
+# - Our `simple` split is a random 80/20 of our own, and not the published one.
+# - SCAN has no validation set. Each run keeps the epoch that does best on a sample of its training
+#   commands, and stops once it gets them all right. The table's first score is on that sample.
+# - The models are Paper II's at small sizes, and not Lake and Baroni's. The Transformer masks its
+#   padding in decoding.
