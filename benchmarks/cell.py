@@ -21,8 +21,8 @@ from iterlib.models.cell import Cell
 from tests.literal import LiteralCell, tensors
 
 #: Training steps in a turn. The library's turn includes its set-up, which counts against it.
-STEPS = 12
-ROUNDS = 5
+STEPS = 8
+ROUNDS = 9
 
 
 def literal(model: Cell, compiled: bool) -> Callable[[], None]:

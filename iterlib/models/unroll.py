@@ -5,7 +5,7 @@ a step; here each step writes into buffers that last the whole run.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -22,12 +22,22 @@ _ACTIVATIONS: dict[str, tuple[Callable[[Tensor], Tensor], Callable[..., Tensor]]
 }
 
 
+class _Slot(NamedTuple):
+    """One step's views of the buffers. Making a view costs as much as a small sum."""
+
+    u: Tensor
+    state: Tensor
+    sums: list[Tensor]
+
+
 class Unroll:
     """Runs the cell f from s = 0 and h = 0, and gives the learned update of s at every step."""
 
     def __init__(self, activation: str, rho: float | None = None) -> None:
         self.activation, self.rho = activation, rho
         self.buffers: list[Tensor] = []
+        self.slots: list[_Slot] = []
+        self.calls = 0
 
     def __call__(
         self, cell: Sequence[Layer], clock: Tensor, gates: Tensor, terms: Tensor | None = None
@@ -43,15 +53,16 @@ class Unroll:
         """
         if self.activation == "tanh":
             cell = _as_logistic(cell)
+        sizes = [cell[0][0].shape[1], *(weight.shape[2] for weight, _ in cell)]
+        shapes = [(*gates.shape, size) for size in sizes]
+        if [buffer.shape for buffer in self.buffers] != shapes:
+            with torch.inference_mode():
+                self.buffers = [gates.new_zeros(shape) for shape in shapes]  # equation 2
+                steps = zip(*self.buffers, strict=True)
+                self.slots = [_Slot(u, u[..., : sizes[-1]], sums) for u, *sums in steps]
+        self.calls += 1
         parameters = [part for layer in cell for part in layer]
-        return _Steps.apply(self, clock, gates[..., None], terms, *parameters)
-
-    def room(self, like: Tensor, sizes: Sequence[int]) -> list[Tensor]:
-        """A buffer for each size, of shape (steps, seeds, batch, size)."""
-        shapes = [(*like.shape[:3], size) for size in sizes]
-        if [b.shape for b in self.buffers] != shapes:
-            self.buffers = [like.new_empty(shape) for shape in shapes]
-        return self.buffers
+        return _Steps.apply(self, clock, gates, terms, *parameters)
 
 
 def _as_logistic(cell: Sequence[Layer]) -> list[Layer]:
@@ -65,6 +76,8 @@ def _as_logistic(cell: Sequence[Layer]) -> list[Layer]:
 
 
 class _Steps(torch.autograd.Function):
+    """Both passes run in inference mode, which spares each call autograd's bookkeeping."""
+
     @staticmethod
     def forward(
         ctx: Any,
@@ -74,59 +87,51 @@ class _Steps(torch.autograd.Function):
         terms: Tensor | None,
         *parameters: Tensor,
     ) -> Tensor:
-        weights, biases = parameters[::2], parameters[1::2]
+        ctx.unroll, ctx.call, ctx.tape = unroll, unroll.calls, []
+        ctx.save_for_backward(*parameters)
         activate, ctx.through = _ACTIVATIONS.get(unroll.activation, _ACTIVATIONS["logistic"])
-        size = weights[-1].shape[-1]
-        inputs, *sums = unroll.room(gates, [weights[0].shape[1], *(w.shape[2] for w in weights)])
-        inputs[0, ..., :size] = 0  # equation 2
-        inputs[..., size:] = clock  # equation 4: u = [s, h, k, p]
-        states = inputs[..., :size].unbind()
-        ctx.tape, ctx.rho = [], unroll.rho
-        for t, (gate, u, *outputs) in enumerate(zip(gates, inputs, *sums, strict=True)):
-            seen = [u]
-            for weight, bias, z in zip(weights, biases, outputs, strict=True):  # equation 5
-                torch.baddbmm(bias, seen[-1], weight, out=z)
-                if z is not outputs[-1]:
-                    seen.append(activate(z))
-            ctx.tape.append((gate, seen, outputs))
-            update = outputs[-1]
-            if terms is not None:  # equations 9 and 10
-                update[..., 0].tanh_().mul_(ctx.rho)
-                update = torch.cat([update[..., :1] + terms[t, ..., None], update[..., 1:]], -1)
-            if t + 1 < len(states):  # equation 6
-                torch.addcmul(states[t], gate, update, out=states[t + 1])
-        # Saving `inputs` makes autograd refuse a backward pass after the buffers were reused.
-        ctx.save_for_backward(inputs, *parameters)
-        return sums[-1][..., 0].clone()
+        with torch.inference_mode():
+            *hidden, (last, last_bias) = zip(parameters[::2], parameters[1::2], strict=True)
+            unroll.buffers[0][..., last.shape[-1] :] = clock  # equation 4: u = [s, h, k, p]
+            slots = unroll.slots
+            for t, (gate, slot) in enumerate(zip(gates[..., None].clone(), slots, strict=True)):
+                seen = [slot.u]
+                for (weight, bias), z in zip(hidden, slot.sums, strict=False):  # equation 5
+                    seen.append(activate(torch.baddbmm(bias, seen[-1], weight, out=z)))
+                update = torch.baddbmm(last_bias, seen[-1], last, out=slot.sums[-1])
+                if terms is not None:  # equations 9 and 10
+                    update[..., 0].tanh_().mul_(unroll.rho or 0)
+                    update = update.clone()
+                    update[..., 0] += terms[t]
+                if t + 1 < len(slots):  # equation 6
+                    torch.addcmul(slot.state, gate, update, out=slots[t + 1].state)
+                ctx.tape.append((gate, seen, slot.sums))
+        return unroll.buffers[-1][..., 0].clone()
 
     @staticmethod
     def backward(ctx: Any, *given: Tensor) -> tuple[Tensor | None, ...]:
-        _, *parameters = ctx.saved_tensors
-        weights, biases = parameters[::2], parameters[1::2]
-        last = ctx.tape[-1][2]
-        d_state = torch.zeros_like(last[-1])
-        d_weights = [torch.zeros_like(w) for w in weights]
-        d_biases = [torch.zeros_like(z) for z in last]
-        # Of the first layer's inputs, only s and h carry a gradient back.
-        backs = [w.mT.contiguous() for w in (weights[0][:, : d_state.shape[-1]], *weights[1:])]
-        for d_update, (gate, seen, outputs) in zip(
-            given[0].unbind()[::-1], ctx.tape[::-1], strict=True
-        ):
-            d = gate * d_state
-            d_accumulator = d[..., 0].add_(d_update)
-            if ctx.rho is not None:  # r = ρ tanh z has the slope ρ − r²/ρ
-                d_accumulator.mul_(ctx.rho and ctx.rho - outputs[-1][..., 0].square() / ctx.rho)
-            for i in reversed(range(len(weights))):
-                d_weights[i].baddbmm_(seen[i].mT, d)
-                d_biases[i].add_(d)
-                if i > 0:
-                    d = ctx.through(torch.bmm(d, backs[i]), outputs[i - 1], seen[i])
-            d_state.baddbmm_(d, backs[0])
-        d_biases = [d.sum_to_size(b.shape) for d, b in zip(d_biases, biases, strict=True)]
-        return (
-            None,
-            None,
-            None,
-            None,
-            *(d for pair in zip(d_weights, d_biases, strict=True) for d in pair),
-        )
+        if ctx.call != ctx.unroll.calls:
+            raise RuntimeError("A later call has reused this one's buffers; go backward first.")
+        weights, biases, rho = ctx.saved_tensors[::2], ctx.saved_tensors[1::2], ctx.unroll.rho
+        with torch.inference_mode():
+            d_weights = [torch.zeros_like(weight) for weight in weights]
+            d_biases = [torch.zeros_like(z) for z in ctx.tape[0][2]]
+            d_state, d_update = torch.zeros_like(d_biases[-1]), torch.empty_like(d_biases[-1])
+            d_delta_s = d_update[..., 0]
+            # Of the first layer's inputs, only s and h carry a gradient back.
+            backs = [w.mT.contiguous() for w in (weights[0][:, : d_state.shape[-1]], *weights[1:])]
+            for d_given, (gate, seen, sums) in zip(given[0].flip(0), ctx.tape[::-1], strict=True):
+                d = torch.mul(gate, d_state, out=d_update)
+                d_delta_s.add_(d_given)
+                if rho is not None:  # r = ρ tanh z has the slope ρ − r²/ρ
+                    d_delta_s.mul_(rho and rho - sums[-1][..., 0].square() / rho)
+                for i in reversed(range(len(weights))):
+                    d_weights[i].baddbmm_(seen[i].mT, d)
+                    d_biases[i].add_(d)
+                    if i > 0:
+                        d = ctx.through(torch.bmm(d, backs[i]), sums[i - 1], seen[i])
+                d_state.baddbmm_(d, backs[0])
+        gradients = []
+        for d_weight, d_bias, bias in zip(d_weights, d_biases, biases, strict=True):
+            gradients += [d_weight.clone(), d_bias.sum_to_size(bias.shape).clone()]
+        return None, None, None, None, *gradients
