@@ -2,6 +2,8 @@
 
 import math
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -159,8 +161,8 @@ def test_threads_follow_the_containers_quota(tmp_path, monkeypatch, quota, cpus)
     assert machine.cpu_quota(tmp_path) == cpus
 
 
-def test_importing_and_running_change_no_global_state(python):
-    process = python("""
+def test_importing_and_running_change_no_global_state():
+    code = """
 import random, matplotlib, numpy, torch
 torch.set_num_threads(2)
 def state():
@@ -171,5 +173,5 @@ import iterlib, iterlib.plots.style
 iterlib.run("fibonacci", steps=1)
 iterlib.run("addition", "transformer", epochs=1, width=16, train_size=9, val_size=2, test_size=2)
 print("same" if state() == before else "changed")
-""")
-    assert process.communicate()[0] == "same\n"
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "same\n"
