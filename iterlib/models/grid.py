@@ -214,7 +214,7 @@ class Grid(Model):
 
     def _piles(self, examples: list[Example]) -> list[list[tuple[Any, np.ndarray]]]:
         """Inputs and their targets, by shape. A batch comes from one pile."""
-        o, piles = self.options, defaultdict(list)
+        o, piles = self.options, defaultdict[Any, list[tuple[Any, np.ndarray]]](list)
         for x, y in examples:
             target = self.task.target(x, y)
             pile = piles[target.shape]

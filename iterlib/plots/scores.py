@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from iterlib.plots import style
 from iterlib.results import Result
@@ -70,7 +70,7 @@ def by_iterations(runs: Sequence[Result], axes: Axes | None = None) -> Figure:
             style.band(axes, marks, [run.arrays[key] for run in runs], colour, name)
     axes.axvline(options["eval_tmax"], color=style.BLACK, linestyle=":", label="where it is scored")
     axes.set_xscale("log", base=2)
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.set_xlabel("iterations at test time")
     percent(axes)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

@@ -30,4 +30,4 @@ class Division(Arithmetic):
     def compute(self, terms: Terms) -> str:
         if not terms[1]:
             raise ValueError(f"The divisor is zero in {self.question(*terms)!r:.80}.")
-        return "R".join(map(self.write, divmod(*terms)))
+        return "R".join(map(self.write, divmod(terms[0], terms[1])))

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from iterlib.options import option
-from iterlib.tasks.base import Example, plain
+from iterlib.tasks.base import Example, Kind, plain
 from iterlib.tasks.files import at, read_lines
 from iterlib.tasks.grids import GridTask
 
@@ -141,7 +141,7 @@ class Sudoku(GridTask):
     """Train on puzzles with many givens, and test on puzzles with fewer. Each has one solution."""
 
     name = "sudoku"
-    kind = "string"
+    kind: ClassVar[Kind] = "string"
     difficulty_name = "givens"
     classes = 9
 
