@@ -61,12 +61,13 @@ def summarize(errors: np.ndarray) -> dict[str, float]:
 
 
 def _relative(truth: float, answer: Any) -> float:
-    if answer is not None and not isinstance(answer, numbers.Real):
+    number = isinstance(answer, numbers.Real)
+    if not (number or answer is None):
         raise ValueError(f"This task's answers are numbers; got {answer!r:.80}.")
     if truth == 0:
         return math.nan
     try:
-        error = math.nan if answer is None else float((answer - truth) / truth)
+        error = float((answer - truth) / truth) if number else math.nan
     except OverflowError:
         return math.inf
     return error if math.isfinite(error) else math.inf

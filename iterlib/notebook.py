@@ -8,6 +8,7 @@ import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import GenericAlias
 from typing import Any
 
 import torch
@@ -172,7 +173,8 @@ def _parameter_cells(namespace: dict[str, Any]) -> tuple[dict[str, Any], list[st
 def _like(name: str, value: Any, default: Any) -> Any:
     """Convert a value to the type of its default. A default of None leaves that to the run."""
     if isinstance(default, list):
-        return list(options.parse(name, value, tuple[type(default[0]) if default else str, ...]))
+        kind = GenericAlias(tuple, (type(default[0]) if default else str, ...))
+        return list(options.parse(name, value, kind))
     if isinstance(default, str):
         return str(value)  # papermill reads `-p out_dir 2024` as a number
     return value if default is None else options.parse(name, value, type(default))

@@ -184,7 +184,7 @@ def load(path: str | os.PathLike[str], model: Any = None, *, task: Task | None =
     info, files = read(folder)
     with storage.reading(folder / SUMMARY):
         if task is None:
-            cls = {**TASKS, Custom.name: Custom}.get(info["task"])
+            cls = Custom if info["task"] == Custom.name else TASKS.get(info["task"])
             if cls is None:
                 raise options.unknown("task", info["task"], TASKS)
             contents = json.loads(files.get(CONTENTS, "null"))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor
@@ -67,7 +67,7 @@ class Cell(Model):
     """One MLP, applied at every step under a gate that closes after T steps."""
 
     name = "cell"
-    options_class: Any = CellOptions
+    options_class: ClassVar[type[CellOptions]] = CellOptions
     options: CellOptions
     batches_seeds = True
 

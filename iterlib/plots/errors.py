@@ -43,7 +43,7 @@ def curves(
     for result, line in zip(live, ("-", ":"), strict=False):
         label = f"this run, tmax {result.options['tmax']}"
         axes.plot(*curve(result), line, color=style.BLACK, linewidth=2, label=label)
-    shown = (live or next(iter(groups.values())))[0]
+    shown = live[0] if live else next(iter(groups.values()))[0]
     style.shade_training(axes, first, max(shown.task.inputs("train")))
     axes.set_xlabel("n")
     axes.margins(x=0)
