@@ -1,0 +1,37 @@
+title: iterlib
+author: The iterlib contributors
+copyright: "2026"
+exclude_patterns: [computed]
+
+# The builder has already run every notebook, through papermill.
+execute:
+  execute_notebooks: "off"
+
+bibtex_bibfiles: [references.bib]
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+html:
+  use_repository_button: false
+  use_issues_button: false
+  use_edit_page_button: false
+
+sphinx:
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
+  config:
+    # Figures carry the papers' numbers, so Sphinx adds none of its own.
+    numfig: false
+    myst_heading_anchors: 3
+    bibtex_reference_style: author_year
+    autodoc_member_order: bysource
+    autodoc_typehints: description
+    # Jupyter Book would load scripts under _static on every page.
+    html_extra_path: [extra]
+    html_copy_source: false
+    html_theme_options:
+      use_download_button: false
+      use_fullscreen_button: false
+      home_page_in_toc: true
+      navigation_with_keys: false
+      logo: {text: iterlib}

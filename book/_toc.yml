@@ -1,0 +1,59 @@
+format: jb-book
+root: index
+parts:
+  - caption: "Paper I: the iterative cell"
+    chapters:
+      - file: cell
+      - file: objective
+      - file: regimes
+      - file: fibonacci
+      - file: gcd
+      - file: factorial
+      - file: factorial_assisted
+  - caption: "Paper II: addition"
+    chapters:
+      - file: addition
+      - file: addition_answers
+      - file: addition_errors
+      - file: addition_seeds
+      - file: addition_larger
+      - file: language_model
+      - file: mathematics_dataset
+  - caption: Rules that stay exact
+    chapters:
+      - file: stable_addition
+      - file: stable_gcd
+      - file: stable_sequences
+      - file: playground
+  - caption: What Paper I leaves open
+    chapters:
+      - file: horizons
+      - file: stability
+      - file: ablations
+      - file: halting
+  - caption: The logical-task suite
+    chapters:
+      - file: logical_tasks
+      - file: arithmetic
+      - file: operation_table
+      - file: sudoku
+      - file: scan
+      - file: grid_world
+      - file: arc
+      - file: your_own
+  - caption: Manual
+    chapters:
+      - file: manual/running
+      - file: manual/long-runs
+      - file: manual/parameters
+      - file: manual/api
+      - file: manual/results
+      - file: manual/paper1
+      - file: manual/paper2
+      - file: manual/stable
+      - file: manual/instruments
+      - file: manual/tasks
+      - file: manual/speed
+      - file: manual/building
+      - file: manual/paper-index
+      - file: manual/references

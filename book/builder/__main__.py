@@ -1,0 +1,62 @@
+"""`python -m book.builder` builds book/_build/html. Any warning or failed cell fails it."""
+
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from book.builder import BOOK, BUILD, NOTEBOOKS, ROOT, computed, execute, launch, pages
+from iterlib import machine
+
+SOURCE = BUILD / "source"
+
+
+def written_by_hand() -> dict[str, str | bytes]:
+    """The book's own files, by path."""
+    files: dict[str, str | bytes] = {}
+    for pattern in ("*.md", "*.yml", "*.bib", "manual/*.md", "_static/*"):
+        for path in BOOK.glob(pattern):
+            content = (
+                pages.relinked(path.read_text()) if path.suffix == ".md" else path.read_bytes()
+            )
+            files[path.relative_to(BOOK).as_posix()] = content
+    for path in BOOK.glob("playground/*.js"):
+        files[f"extra/playground/{path.name}"] = path.read_bytes()
+    return files
+
+
+def stage(files: Mapping[str, str | bytes], folder: Path) -> None:
+    """Make a folder hold just these files. Unchanged ones keep their dates, for Sphinx's cache."""
+    for path in list(folder.rglob("*")):
+        if path.is_file() and path.relative_to(folder).as_posix() not in files:
+            path.unlink()
+    for name, content in files.items():
+        path, data = folder / name, content.encode() if isinstance(content, str) else content
+        if not path.exists() or path.read_bytes() != data:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+
+
+def main() -> int:
+    library = execute.tree_hash(ROOT / "iterlib")
+    try:
+        paths = sorted(NOTEBOOKS.glob("*.ipynb"))
+        notebooks = execute.execute_all(paths, BUILD / "executed", library, machine.cpu_quota())
+    except RuntimeError as error:
+        print(error, file=sys.stderr)
+        return 1
+    files = {**written_by_hand(), **computed.files(notebooks)}
+    address = launch.repository()
+    for name, notebook in notebooks.items():
+        files.update(pages.render(name, notebook))
+        page = str(files[f"{name}.md"])
+        files[f"{name}.md"] = launch.with_button(page, launch.binder_url(address, name))
+    stage(files, SOURCE)
+    # Sphinx warns only of the pages that it reads, so it reads them all, every time.
+    command = [str(Path(sys.executable).with_name("jupyter-book")), "build", str(SOURCE), "--all"]
+    flags = ["--path-output", str(BOOK), "--warningiserror", "--keep-going", "--quiet"]
+    return subprocess.run([*command, *flags]).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,128 @@
+"""Turns an executed notebook into a MyST page: prose and results first, and code folded away."""
+
+import base64
+import html
+import re
+from collections.abc import Iterable, Sequence
+
+from nbformat import NotebookNode
+
+from book.builder.execute import code_cells
+
+_PARAMETER = re.compile(r"(\w+): [\w\[\], ]+ = (.*?)  # (.*)")
+
+
+def fenced(opening: str, body: str) -> str:
+    """A fenced block that nothing in `body` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+    return f"{fence}{opening}\n{body.rstrip()}\n{fence}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A Markdown table."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(
+        "| " + " | ".join(str(c).replace("|", "\\|") for c in row) + " |" for row in lines
+    )
+
+
+def relinked(markdown: str) -> str:
+    """Point links between notebooks at their pages."""
+    return re.sub(r"\]\((?:[\w./]*/)?(\w+)\.ipynb(#[\w-]+)?\)", r"](/\1.md\2)", markdown)
+
+
+def label(page: str, figure: str) -> str:
+    """The name by which other pages refer to a figure."""
+    return f"{page}-{figure}".replace("_", "-")
+
+
+def marked(notebook: NotebookNode, kind: str) -> list[str]:
+    """What `iterlib.notebook.Page` noted beside its outputs: each "answer", or each "figure"."""
+    notes = (
+        o.get("metadata", {}).get("iterlib", {}) for c in code_cells(notebook) for o in c.outputs
+    )
+    return [note[kind] for note in notes if kind in note]
+
+
+def parameters(notebook: NotebookNode) -> list[tuple[str, ...]]:
+    """Each parameter's name, default and help."""
+    cells = [c for c in code_cells(notebook) if "parameters" in c.metadata.get("tags", [])]
+    return [match.groups() for cell in cells for match in _PARAMETER.finditer(cell.source)]
+
+
+def parameter_table(notebook: NotebookNode) -> str:
+    rows = [
+        (f"`{n}`", f"`{default}`", html.escape(text)) for n, default, text in parameters(notebook)
+    ]
+    return table(["parameter", "default", "meaning"], rows)
+
+
+def render(name: str, notebook: NotebookNode) -> dict[str, str | bytes]:
+    """The page and its images, by path."""
+    files: dict[str, str | bytes] = {}
+    blocks: list[str] = []
+    folded: list[str] = []
+
+    def fold() -> None:
+        if folded:
+            code = fenced("python", "\n\n".join(folded))
+            blocks.append(fenced("{dropdown} Code", f":class-container: code-fold\n\n{code}"))
+            folded.clear()
+
+    for cell in notebook.cells:
+        tags = cell.metadata.get("tags", [])
+        if cell.cell_type == "markdown":
+            if cell.source.startswith("#"):
+                fold()
+            blocks.append(cell.source)
+        elif cell.cell_type == "code" and "parameters" not in tags:
+            if "show-input" in tags:
+                blocks.append(fenced("python", cell.source))
+            else:
+                folded.append(cell.source)
+            blocks += _outputs(name, cell.outputs, files)
+    fold()
+    command = fenced("sh", f"papermill notebooks/{name}.ipynb out.ipynb")
+    blocks.append(
+        f"## Run it yourself\n\n{command}\n\nAdd `-p NAME VALUE` to change a setting; see "
+        f"[running experiments](/manual/running.md).\n\n"
+        + fenced("{dropdown} Parameters", parameter_table(notebook))
+    )
+    return {f"{name}.md": relinked("\n\n".join(blocks)) + "\n", **files}
+
+
+def _outputs(
+    name: str, outputs: Sequence[NotebookNode], files: dict[str, str | bytes]
+) -> list[str]:
+    notes = [output.get("metadata", {}).get("iterlib", {}) for output in outputs]
+    captions = {
+        n["caption"]: o.data["text/markdown"]
+        for n, o in zip(notes, outputs, strict=True)
+        if "caption" in n
+    }
+    blocks = []
+    for note, output in zip(notes, outputs, strict=True):
+        data = output.get("data", {})
+        if "caption" in note:
+            continue
+        if "figure" in note:
+            anchor = label(name, note["figure"])
+            files[f"figures/{anchor}.png"] = base64.b64decode(data["image/png"])
+            alt = data["text/plain"].replace('"', "'")
+            body = f':name: {anchor}\n:alt: "{alt}"\n\n{captions[note["figure"]]}'
+            blocks.append(fenced(f"{{figure}} figures/{anchor}.png", body))
+        elif "answer" in note:
+            blocks.append(fenced("{admonition} Answer", f":class: tip\n\n{note['answer']}"))
+        elif "image/png" in data:
+            raise ValueError(f"{name} shows an image with no caption; use page.figure.")
+        elif "text/html" in data:
+            blocks.append(
+                fenced("{raw} html", f'<div class="scrolls" tabindex="0">{data["text/html"]}</div>')
+            )
+        elif "text/markdown" in data:
+            blocks.append(data["text/markdown"])
+        elif output.get("name") == "stderr":
+            raise ValueError(f"{name} printed a warning:\n{output.text}")
+        elif text := output.get("text") or data.get("text/plain", ""):
+            blocks.append(fenced("{code-block} text", f":class: printed\n\n{text}"))
+    return blocks

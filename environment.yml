@@ -1,0 +1,22 @@
+name: iterlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pytorch-cpu>=2.6,<3
+  - numpy>=2.2,<3
+  - safetensors
+  - cloudpickle
+  - filelock
+  - tqdm
+  - matplotlib-base>=3.9
+  - seaborn-base>=0.13
+  - papermill>=2.6,<3
+  - ipykernel
+  - scikit-learn
+  - jupytext
+  - jupyter-book>=1,<2
+  - jupyterlab>=4,<5
+  - jupyter-server-proxy>=4
+  - pip

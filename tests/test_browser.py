@@ -1,0 +1,148 @@
+"""The built book in headless Chromium. `make book-test` builds it and runs these."""
+
+import functools
+import random
+import re
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+import pytest
+import torch
+import yaml
+
+import iterlib
+from book.builder import BOOK, BUILD
+from iterlib.models.gate import schedule
+from scripts.chromium import chromium
+
+pytestmark = pytest.mark.browser
+
+HTML = BUILD / "html"
+PARTS = yaml.safe_load((BOOK / "_toc.yml").read_text())["parts"]
+PAGES = ["index", *(chapter["file"] for part in PARTS for chapter in part["chapters"])]
+
+RAW_MARKUP = re.compile(
+    r"\\[a-zA-Z]{2,}|\\[(\[]|\$|```|:::|\{[a-z:-]+\}|\*\*|\]\(|\bnan\b|np\.float"
+)
+DEBRIS = re.compile(r"Traceback \(most|\d+%\||\dit/s|\x1b\[|Warning:")
+#: The article's prose, which leaves out code, typeset mathematics and tables of data.
+PROSE = """() => {
+    const article = document.querySelector("article").cloneNode(true);
+    const literal = "pre, code, script, style, mjx-container, table.iterlib";
+    article.querySelectorAll(literal).forEach(element => element.remove());
+    return article.textContent;
+}"""
+
+
+@pytest.fixture(scope="module")
+def site():
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=HTML))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with chromium() as browser:
+        yield (
+            browser.new_context(viewport={"width": 390, "height": 800}),
+            f"http://127.0.0.1:{server.server_port}",
+        )
+    server.shutdown()
+
+
+@pytest.fixture
+def visit(site):
+    """Open a page at phone width. Whatever goes wrong in it fails the test."""
+    (context, origin), problems = site, []
+    page = context.new_page()
+    page.set_default_timeout(120_000)
+
+    def elsewhere(route):
+        problems.append(f"request to {route.request.url}")
+        route.abort()
+
+    page.route(re.compile(f"^(?!{re.escape(origin)}/)"), elsewhere)
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on(
+        "console",
+        lambda note: note.type == "error" and problems.append(f"{note.text} {note.location}"),
+    )
+
+    def open_page(name):
+        assert page.goto(f"{origin}/{name}.html").ok
+        page.evaluate("() => window.MathJax?.startup?.promise")
+        return page
+
+    yield open_page
+    page.close()
+    assert not problems
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_is_sound(visit, name):
+    page = visit(name)
+    assert not RAW_MARKUP.findall(page.evaluate(PROSE))
+    assert not DEBRIS.findall(page.inner_text("article"))
+    assert not page.locator("mjx-merror").count()
+    images = page.eval_on_selector_all(
+        "article img", "all => all.map(i => [i.naturalWidth, i.alt, i.src])"
+    )
+    assert all(width and len(alt) > 20 and ".png" not in alt for width, alt, _ in images), images
+    assert page.locator("figure").count() == page.locator("figure figcaption").count()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    for link in set(page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)")):
+        url = urlsplit(link)
+        if url.hostname == "127.0.0.1":
+            target = HTML / unquote(url.path[1:])
+            assert target.is_file(), link
+            assert not url.fragment or f'id="{unquote(url.fragment)}"' in target.read_text(), link
+
+
+def test_the_playgrounds_models_are_pythons(visit):
+    page, rng = visit("playground"), random.Random(0)
+    terms = [[str(rng.randrange(10 ** rng.choice([1, 5, 1000]))) for _ in "ab"] for _ in range(20)]
+    terms += [["0", "0"], ["9" * 1000, "1"]]
+    sums = page.evaluate("terms => terms.map(t => iterlib.add(...t).answer)", terms)
+    assert sums == iterlib.recorded("addition", "stable")[0].predict(
+        [f"{a}+{b}=" for a, b in terms]
+    )
+
+    program = iterlib.recorded("gcd", "stable")[0].rule()
+    pairs = [[rng.randrange(12), rng.randrange(12)] for _ in range(60)]
+    following = page.evaluate(
+        "pairs => pairs.map(p => iterlib.gcdStep(p.map(BigInt))?.map(Number) ?? p)", pairs
+    )
+    assert following == [list(program.step(*pair)) for pair in pairs]
+
+    gates = schedule(torch.tensor(7), 2.5, 30)[1].tolist()
+    assert page.evaluate("iterlib.gates(7, 2.5, 30)") == pytest.approx(gates)
+
+
+def test_the_playground_works_by_keyboard_and_explains_bad_input(visit):
+    page = visit("playground")
+    for typed, message in [
+        ("12x", "whole number"),
+        ("", "whole number"),
+        ("<b>", "whole number"),
+        ("7" * 1001, "limit"),
+        ("1,999", "22480. Exact arithmetic agrees"),
+    ]:
+        page.fill("#add-a", typed)
+        assert message in page.inner_text("#add-status")
+    for key in ("Tab", "Tab", "Enter", "Tab", "Space"):
+        page.keyboard.press(key)
+    assert "reads 9 and 1, writes 0" in page.inner_text("#add-status")
+    page.press("#add-random", "Enter")
+    assert "digits). Exact arithmetic agrees" in page.inner_text("#add-status")
+
+    page.press("#gcd-step", "Enter")
+    assert "After 1 step," in page.inner_text("#gcd-status")
+    page.press("#gcd-finish", "Enter")
+    assert "the answer 21. Euclid's algorithm agrees" in page.inner_text("#gcd-status")
+    page.fill("#gcd-a", "9" * 30)
+    page.press("#gcd-finish", "Enter")
+    assert "no answer" in page.inner_text("#gcd-status")
+
+    page.press("#gate-target", "ArrowRight")
+    assert "Asked for 9 steps" in page.inner_text("#gate-status")
