@@ -42,8 +42,8 @@ class SequenceOptions(Options):
     logarithm: bool = option(True, "keep the terms with a logarithm in the basis")
 
 
-def subsets(power: float | None) -> list[tuple[Term, ...]]:
-    """The sets of terms that the increment may be. `power` is its growth, if that is clear."""
+def subsets(powers: Sequence[float]) -> list[tuple[Term, ...]]:
+    """The sets of terms that the increment may be. A series may also begin at each of `powers`."""
 
     def series(top: float, length: int, logs: int = 0) -> list[Term]:
         return [(top - i, logs) for i in range(length)]
@@ -55,7 +55,7 @@ def subsets(power: float | None) -> list[tuple[Term, ...]]:
         *few(BASIS, 3),
         *few([(0.5, 0), (1, 0), (0, 1), *series(0, 4)], 7),
     ]
-    tops = {*np.arange(-4, 7.5, 0.5).tolist(), *([] if power is None else [power])}
+    tops = {*np.arange(-4, 7.5, 0.5).tolist(), *powers}
     for length in range(1, SERIES + 1):
         found += [
             [*head, *series(0, length)] for head in few(GROWING, 3) if len(head) + length < 10
@@ -67,15 +67,15 @@ def subsets(power: float | None) -> list[tuple[Term, ...]]:
     return list(dict.fromkeys(tuple(sorted({*terms}, reverse=True)) for terms in found if terms))
 
 
-def growth(n: np.ndarray, y: np.ndarray) -> float | None:
-    """The p for which the increments go as kᵖ, from their slope on log axes, taken to k = ∞."""
+def growth(n: np.ndarray, y: np.ndarray) -> list[float]:
+    """The p, if any, for which the increments go as kᵖ: their slope on log axes at k = ∞."""
     k, rates = (n[1:] + n[:-1] + 1)[len(n) // 2 :] / 2, (np.diff(y) / np.diff(n))[len(n) // 2 :]
     if len(k) < 8 or not (np.all(rates > 0) or np.all(rates < 0)):
-        return None
+        return []
     design = np.c_[np.log(k), np.vander(k[0] / k, 6)]
     power = float(np.linalg.lstsq(design, np.log(abs(rates)))[0][0])
     simple = float(Fraction(power).limit_denominator(100))
-    return None if abs(power) > 12 else simple if abs(power - simple) < 1e-5 else power
+    return [] if abs(power) > 12 else [simple if abs(power - simple) < 1e-5 else power]
 
 
 def least_squares(designs: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -138,7 +138,9 @@ class Sequences(Stable):
         n = np.array(every[:: -math.ceil(len(every) / POINTS)][::-1])
         y = np.array([self.table[i] for i in n], float)
         rises = np.array([self.table[j] - self.table[i] for i, j in itertools.pairwise(n)], float)
-        choices = subsets(growth(n, y)) if self.options.prune else [tuple(BASIS)]
+        # A constant can hide a power in the increments, but not in their own differences.
+        powers = growth(n, y) + [p + 1 for p in growth(n[1:], rises / np.diff(n))]
+        choices = subsets(powers) if self.options.prune else [tuple(BASIS)]
         if not self.options.logarithm:
             choices = list(dict.fromkeys(tuple(t for t in terms if not t[1]) for terms in choices))
         basis = sorted({term for terms in choices for term in terms})
