@@ -9,7 +9,7 @@ import json
 import platform
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import torch
@@ -20,12 +20,12 @@ from iterlib.models import stacked
 from iterlib.models.cell import Cell
 from tests.literal import LiteralCell, tensors
 
-#: Training steps in a turn. The library's turn includes its set-up, which counts against it.
+#: Training steps in a turn, and turns for each contender.
 STEPS = 8
 ROUNDS = 9
 
 
-def literal(model: Cell, compiled: bool) -> Callable[[], None]:
+def literal(model: Cell, compiled: bool) -> Callable[[], float]:
     cell = LiteralCell(model.initial(torch.Generator().manual_seed(0)), model.options)
     if compiled:  # the loop's body: compiling it unrolled takes minutes for each horizon
         cell.step = torch.compile(cell.step, dynamic=False)
@@ -33,26 +33,36 @@ def literal(model: Cell, compiled: bool) -> Callable[[], None]:
     optimizer = torch.optim.Adam(cell.parameters(), fused=True)
     count, size = len(data[0]), model.options.batch_size
 
-    def turn() -> None:
+    def turn() -> float:
+        started = time.process_time()
         for _ in range(STEPS):
             batch = torch.randint(count, (size,)) if count > size else slice(None)
             optimizer.zero_grad()
             cell.loss(*(column[batch] for column in data)).backward()
             torch.nn.utils.clip_grad_norm_(cell.parameters(), 1.0)
             optimizer.step()
+        return time.process_time() - started
 
     return turn
 
 
-def library(model: Cell, seeds: int) -> Callable[[], object]:
+class Clocked(Loop):
+    """Times a run's steps, and leaves out what it does once."""
+
+    def steps(self, total: int, **state: object) -> Iterator[int]:
+        started = time.process_time()
+        yield from super().steps(total, **state)
+        self.taken = time.process_time() - started
+
+
+def library(model: Cell, seeds: int) -> Callable[[], float]:
     loss, count = model.loss(), len(model.task.examples("train"))
-    return lambda: stacked.train(model.initial, loss, count, range(seeds), model.options, Loop())
 
+    def turn() -> float:
+        stacked.train(model.initial, loss, count, range(seeds), model.options, loop := Clocked())
+        return loop.taken
 
-def timed(turn: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
-    started = clock()
-    turn()
-    return clock() - started
+    return turn
 
 
 def measure(task: str) -> dict[str, object]:
@@ -63,12 +73,13 @@ def measure(task: str) -> dict[str, object]:
     for turn in turns.values():
         turn()
     try:
-        compiled = literal(model, True)
-        row["compile_seconds"] = timed(compiled, time.perf_counter)
+        started, compiled = time.perf_counter(), literal(model, True)
+        compiled()
+        row["compile_seconds"] = time.perf_counter() - started
         turns["compiled"] = compiled
     except RuntimeError as error:
         print(f"torch.compile failed, and is left out: {str(error).splitlines()[0]}")
-    rounds = [{name: timed(turn) for name, turn in turns.items()} for _ in range(ROUNDS)]
+    rounds = [{name: turn() for name, turn in turns.items()} for _ in range(ROUNDS)]
     for name in turns:
         seeds = 10 if name == "ten" else 1
         row[name] = 1e3 * statistics.median(r[name] for r in rounds) / STEPS / seeds

@@ -49,8 +49,8 @@ def seeded(seed: int) -> Iterator[None]:
 
 def check_device(name: str) -> None:
     """Refuse a device that this machine does not have."""
-    kind, _, index = name.partition(":")
-    if kind not in ("cpu", "cuda") or (index and not index.isdecimal()):
+    kind, colon, index = name.partition(":")
+    if kind not in ("cpu", "cuda") or (colon and not index.isdecimal()):
         raise ValueError(f"device must be 'cpu', 'cuda' or 'cuda:N'; got {name!r}.")
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise ValueError(f"device {name!r} is not available: torch finds no such GPU here.")

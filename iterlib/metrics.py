@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -34,9 +34,12 @@ def evaluate(
 
 def score(task: Task, examples: Sequence[Example], answers: Sequence[Any]) -> Metrics:
     """The metrics of one list of answers. A value that is not finite is given as None."""
-    if not hasattr(answers, "__len__") or len(answers) != len(examples):
-        got = len(answers) if hasattr(answers, "__len__") else repr(answers)
-        raise ValueError(f"predict must give one answer an input, {len(examples)}; got {got}.")
+    if isinstance(answers, Mapping | Set | str) or not hasattr(answers, "__len__"):
+        raise ValueError(f"predict must give a list of answers; got {answers!r:.80}.")
+    if len(answers) != len(examples):
+        raise ValueError(
+            f"predict must give one answer an input, {len(examples)}; got {len(answers)}."
+        )
     scores = (_numbers if task.numeric else _symbols)(task, examples, answers)
     return storage.strict({"count": len(examples), **scores})
 

@@ -4,6 +4,7 @@ import ast
 import html
 import inspect
 import io
+import os
 import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -42,6 +43,8 @@ class Page:
         #: The parameters that papermill set to something other than their defaults.
         self.changed = {k: v for k, v in self.parameters.items() if v != defaults[k]}
         self.out_dir = storage.writable(namespace["out_dir"]) if "out_dir" in defaults else None
+        # In JupyterLab the cell may have been edited, and then no command is known to match it.
+        self._by_papermill = bool(given) or "JPY_SESSION_NAME" not in os.environ
         suffix = f"-{storage.digest(self.changed)}" if set(self.changed) - {"out_dir"} else ""
         #: Where figures go: beside the run that `train` made, and else in a folder of the page's.
         self.folder = self.out_dir / f"{name}{suffix}" if self.out_dir else None
@@ -66,16 +69,19 @@ class Page:
         """The recorded runs; or with `retrain`, `seeds` (by default `seed`) trained anew."""
         if not self.parameters.get("retrain"):
             found = results.recorded(task, model, **settings)
-            if "seed" in self.changed and self.changed["seed"] not in [r.seed for r in found]:
+            seed = self.parameters.get("seed", 0)
+            if seed not in [result.seed for result in found]:
                 raise LookupError(
-                    f"seed {self.changed['seed']} of {model} is not recorded. "
-                    "Train it with -p retrain True."
+                    f"seed {seed} of {model} is not recorded. Train it with -p retrain True."
                 )
             return found
         seeds = list(seeds) or [self.parameters["seed"]]
         # A long run that was cut short resumes; only finished ones start again.
         learner, out_dir = plan.resolve(task, model, settings), self.out_dir or Path()
-        again = all((out_dir / plan.run_name(learner, s) / results.SUMMARY).exists() for s in seeds)
+        folders = [out_dir / plan.run_name(learner, seed) for seed in seeds]
+        again = all(
+            (f / results.SUMMARY).exists() and not any(f.glob("checkpoint-*")) for f in folders
+        )
         trained = sweep(task, model, seeds, out_dir=self.out_dir, force=again, **settings)
         for result in trained:
             if result.status == "failed":
@@ -144,7 +150,8 @@ class Page:
             if key != "out_dir":
                 shown = ",".join(map(str, value)) if isinstance(value, list) else str(value)
                 words += ["-p", key, shown]
-        made = f"{caption} Made by ``{shlex.join(words).replace('`', '')}``."
+        command = f" Made by ``{shlex.join(words).replace('`', '')}``."
+        made = caption + command * self._by_papermill
         display({"text/markdown": made}, raw=True, metadata={"iterlib": {"caption": name}})
 
 

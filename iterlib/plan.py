@@ -41,11 +41,12 @@ def identity(model: Model) -> dict[str, Any]:
     }
 
 
-def run_name(model: Model, seed: int) -> str:
-    """The name of a run's folder.
+def run_name(model: Model, seed: int, stored: dict[str, Any] | None = None) -> str:
+    """The name of a run's folder. A run that is `stored` keeps the revisions that made it.
 
     The hash leaves out options at their declared defaults, so a new option renames no old run.
     """
     chosen = {**options.changed(model.task), **options.changed(model.options)}
-    code = storage.digest({**identity(model), "options": chosen})
+    made = {key: stored[key] for key in ("revisions", "fingerprints")} if stored else {}
+    code = storage.digest({**identity(model), **made, "options": chosen})
     return f"{model.task.name}-{model.name}-{code}-seed{seed}"

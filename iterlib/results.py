@@ -133,7 +133,10 @@ class Result:
 
     def save(self, out_dir: str | os.PathLike[str]) -> Path:
         """Store the run in its own folder under `out_dir`, and return that folder."""
-        folder = storage.writable(out_dir) / plan.run_name(self.learner, self.seed)
+        if self.status == "failed":
+            raise ValueError(f"{self!r} has nothing to store.")
+        name = plan.run_name(self.learner, self.seed, self.info)
+        folder = storage.writable(out_dir) / name
         with storage.locked(folder):
             write(self, folder)
         return folder

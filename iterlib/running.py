@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from concurrent.futures import Executor, as_completed
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,8 @@ def sweep(
     seed is a job, and its result comes back whole. A seed that raises an error is reported, and
     its result has the status "failed"; the others go on.
     """
+    if isinstance(seeds, int):
+        raise ValueError(f"seeds must be a list, such as [{seeds}] or range({seeds}).")
     seeds = options.parse("seeds", seeds, tuple[int, ...], low=0, high=2**32 - 1)
     if not 0 < len(seeds) <= MAX_SEEDS or len(set(seeds)) < len(seeds):
         raise ValueError(f"seeds must list 1 to {MAX_SEEDS:,} different seeds; got {seeds!r:.80}.")
@@ -94,6 +97,9 @@ def _attempt(
     except Exception as error:
         if len(seeds) == 1:
             return [_failed(model, seeds[0], error)]
+        if isinstance(error, storage.ReadError):  # training anew would hide the damage
+            raise
+        say(f"A batch of seeds failed, so each trains alone. {type(error).__name__}: {error}")
     return [result for seed in seeds for result in _attempt(model, (seed,), out_dir, force)]
 
 
@@ -133,7 +139,9 @@ def _distribute(
             jobs[executor.submit(_job, model, seed, out_dir, force)] = seed, folder
         except Exception as error:
             done[seed] = _failed(model, seed, error)
-    with bar(len(jobs), "seeds") as progress:
+    with bar(len(jobs), "seeds") as progress, ExitStack() as leaving:
+        for job in jobs:  # after Ctrl-C, the executor would still work through its queue
+            leaving.callback(job.cancel)
         for job in as_completed(jobs):
             seed, folder = jobs[job]
             progress.update()

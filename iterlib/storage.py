@@ -15,6 +15,10 @@ from filelock import FileLock, Timeout
 from iterlib.progress import say
 
 
+class ReadError(ValueError):
+    """A stored file is damaged, or of a newer format."""
+
+
 def digest(value: Any) -> str:
     """A short hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]
@@ -90,4 +94,4 @@ def reading(path: Path, advice: str = "") -> Iterator[None]:
         yield
     except Exception as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise ValueError(f"Cannot read {path}: {cause}. {advice}".strip()) from error
+        raise ReadError(f"Cannot read {path}: {cause}. {advice}".strip()) from error

@@ -38,7 +38,9 @@ def train(model: Model, seeds: Sequence[int], out_dir: Path | None, force: bool)
             locks.enter_context(storage.locked(folders[seed]))
         if force:
             checkpoint(seeds).unlink(missing_ok=True)
-        missing = [s for s in seeds if force or not (folders[s] / results.SUMMARY).exists()]
+        # A checkpoint beside a finished run is of a forced run that was cut short.
+        stale = force or (checkpoint(seeds).exists() and all(map(_stored, folders.values())))
+        missing = [seed for seed in seeds if stale or not _stored(folders[seed])]
         done = {seed: finished(model, folders[seed]) for seed in seeds if seed not in missing}
         if missing:
             # A batch that was killed while storing its seeds ends from its own checkpoint.
@@ -50,10 +52,16 @@ def train(model: Model, seeds: Sequence[int], out_dir: Path | None, force: bool)
     return [done[seed] for seed in seeds]
 
 
+def _stored(folder: Path) -> bool:
+    return (folder / results.SUMMARY).exists()
+
+
 def finished(model: Model, folder: Path) -> Result:
     """Load a finished run in place of training it, and say so."""
     try:
         result = Result(model, *results.read(folder), folder)
+        if result.info["revisions"] != plan.identity(model)["revisions"]:
+            raise storage.ReadError(f"{folder} holds a run of another revision than its name says.")
     except ValueError as error:
         error.add_note("Pass force=True to train the run anew.")
         raise

@@ -47,6 +47,8 @@ from iterlib.notebook import Page
 page = Page("factorial_assisted", globals())
 
 # %%
+import numpy as np
+
 import iterlib
 from iterlib.claims import paper1
 from iterlib.plots import errors, style
@@ -92,12 +94,26 @@ page.table(
 # %% [markdown]
 # ## What is left to learn
 #
-# With a hard stop after $n$ steps, the supplied increments alone would give $\log n!$ exactly. The
-# only error is the gate's own. It is still half open when the counter reaches $T$, so the cell adds
-# an unwanted $\tfrac12\log(n + 1)$. The residual's whole job is to cancel that half step.
-#
-# The curves drop at $n = 150$. There $T$ equals the horizon, which cuts the half step off, so the
-# cell is corrected for a half step that it never takes.
+# With a hard stop after $n$ steps, the supplied increments alone would give $\log n!$ exactly. But
+# the gate is still half open when the counter reaches $T$, so the cell adds an unwanted
+# $\tfrac12\log(n + 1)$. The residual's whole job is to cancel that half step.
+
+# %%
+path = runs[0].trajectory([149])
+added = (path.alpha * runs[0].options["rho"] * path.delta_s.tanh())[:, 0]
+at_end = sum(np.abs(run.errors()).argmax() == len(run.errors()) - 1 for run in runs)
+before_end = np.median([np.abs(run.errors()[:-1]).max() for run in runs])
+page.say(
+    f"""
+    It learns to do part of that with a small bias at every step, and on a longer input the bias
+    adds up. For n = 149, recorded seed 0 adds {added[:149].sum():.2f} before step T and
+    {added[149]:.2f} at the half step, where {-np.log(150) / 2:.2f} in all would be right.
+
+    At n = 150, T equals the horizon, which cuts the half step off, so the curves drop there. That
+    one point is the largest error of {at_end} of the {len(runs)} recorded seeds, and so decides the
+    verdict. Without it, the median seed's largest error is {before_end:.3g}.
+""".replace(" -", " −")
+)
 
 # %%
 n = 20

@@ -47,6 +47,8 @@ from iterlib.notebook import Page
 page = Page("fibonacci", globals())
 
 # %%
+import numpy as np
+
 import iterlib
 from iterlib.claims import paper1
 from iterlib.claims.rule import metric
@@ -105,6 +107,13 @@ page.table(
         }
     )
 )
+tails = np.array([run.errors()[-1] for run in short_runs])
+page.say(f"""
+    The verdicts judge the size of the error, and not its shape. After training at 31 steps, the
+    paper's error ends in a deep negative tail. Ours ends above zero in {np.sum(tails > 0)} of
+    {len(tails)} recorded seeds, and its lowest value at n = 101 is
+    {paper1.formatted("median", tails.min())}.
+""")
 
 # %% [markdown]
 # ## The experiment
@@ -127,7 +136,8 @@ inputs = result.task.inputs("test")
 targets = [result.task.steps(n) for n in inputs]
 figure, axes = style.figure(height=3)
 for run, line, color in ((result, "-", style.BLUE), (short, ":", style.ORANGE)):
-    used = run.trajectory(inputs).alpha.sum(0).numpy()
+    gates = run.trajectory(inputs).alpha.numpy()
+    used = np.array([gates[: max(eval_tmax, T), i].sum() for i, T in enumerate(targets)])
     axes.plot(
         inputs,
         used / targets,

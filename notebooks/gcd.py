@@ -140,7 +140,7 @@ pairs = [(48, 24), (84, 36), (300, 75), (253, 161)]
 page.table(
     ["pair", "T", "gcd", "this run's answer"],
     [
-        [x, task.steps(x), task.solve(x), "none" if y is None else f"{y:.1f}"]
+        [x, task.steps(x), task.solve(x), "none" if y is None else f"{y:.3g}"]
         for x, y in zip(pairs, result.predict(pairs), strict=True)
     ],
 )

@@ -40,7 +40,7 @@ from iterlib.options import parse
 from iterlib.plots import style
 from iterlib.tasks.gcd import euclid
 
-parse("length", length, int, low=10, high=1000)
+parse("length", length, int, low=10, high=500)
 parse("bias", bias, float, low=1e-6, high=0.5)
 if len(parse("pair", pair, tuple[int, ...], low=1, high=10**15)) != 2:
     raise ValueError(f"pair must be two integers, such as 84,36; got {pair}.")

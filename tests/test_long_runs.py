@@ -13,7 +13,7 @@ from iterlib import loop, training
 
 #: Minibatches and dropout, so that a resumed run needs its random state and its data order.
 CALLS = {
-    "cell": dict(task="gcd", model="cell", steps=12, batch_size=8, width=8, train_max=9, test_max=42),
+    "cell": dict(task="gcd", model="cell", steps=12, batch_size=8, width=8, train_max=9),
     "transformer": dict(
         task="addition", model="transformer", epochs=3, batch_size=8, width=16, depth=1,
         feedforward=8, train_size=30, val_size=5, test_size=5,
@@ -161,3 +161,19 @@ def test_a_damaged_checkpoint_is_named_and_force_starts_again(tmp_path):
     with pytest.raises(ValueError, match=f"{checkpoint.name}.*force=True"):
         iterlib.run(**CALLS["cell"], out_dir=tmp_path)
     assert iterlib.run(**CALLS["cell"], out_dir=tmp_path, force=True).status == "finished"
+
+
+def test_a_sweep_does_not_hide_a_damaged_checkpoint(tmp_path):
+    in_child(killed, CALLS["cell"], tmp_path, "fsync", 3, (0, 1))
+    (checkpoint,) = tmp_path.glob("*/checkpoint*")
+    checkpoint.write_bytes(b"junk")
+    with pytest.raises(ValueError, match=checkpoint.name):
+        iterlib.sweep(**CALLS["cell"], seeds=(0, 1), out_dir=tmp_path)
+
+
+def test_a_forced_run_that_was_cut_short_resumes(tmp_path, capsys):
+    iterlib.run(**CALLS["cell"], out_dir=tmp_path)
+    in_child(killed, {**CALLS["cell"], "force": True}, tmp_path, "fsync", 3)
+    resumed = iterlib.run(**CALLS["cell"], out_dir=tmp_path)
+    assert "from step 2." in capsys.readouterr().err
+    assert not list(resumed.path.glob("checkpoint*"))

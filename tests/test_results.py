@@ -48,6 +48,18 @@ def test_a_finished_run_is_loaded_unless_forced_or_revised(stored, capsys, monke
     assert again() == (False, False)
 
 
+def test_an_old_run_keeps_its_name_when_saved_again(stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(Cell, "revision", 99)
+    assert iterlib.load(stored.path).save(tmp_path).name == stored.path.name
+
+
+def test_divergence_is_judged_on_the_final_weights_and_the_same_examples():
+    small = {"width": 4, "test_max": 60}
+    still = iterlib.sweep("gcd", "cell", range(10), steps=3, lr=0, batch_size=2, **small)
+    assert {result.status for result in still} == {"finished"}
+    assert iterlib.run("gcd", steps=1, lr=1e12, **small).status == "diverged"
+
+
 def test_without_out_dir_nothing_is_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert iterlib.run("fibonacci", **QUICK).path is None

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
@@ -95,7 +95,24 @@ def test_dask_survives_a_worker_killed_midway(tmp_path):
     assert_whole(results, task, [0, 1], **settings)
 
 
-@pytest.mark.parametrize("seeds", [[], [1, 1], [-1], "one", range(10**9)])
+@pytest.mark.parametrize("seeds", [[], [1, 1], [-1], "one", 10, range(10**9)])
 def test_bad_seeds_are_refused(seeds):
     with pytest.raises(ValueError, match="seeds"):
         iterlib.sweep("gcd", seeds=seeds)
+
+
+def test_ctrl_c_cancels_the_jobs_that_have_not_started(monkeypatch):
+    class Queue:
+        jobs = []
+
+        def submit(self, *_):
+            self.jobs.append(Future())
+            return self.jobs[-1]
+
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("iterlib.running.as_completed", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        iterlib.sweep(triangles(), "cell", range(3), Queue(), **QUICK)
+    assert [job.cancelled() for job in Queue.jobs] == [True] * 3

@@ -106,7 +106,7 @@ def _claim(
 CLAIMS = [
     _claim(
         "§4.1, Figure 2",
-        "Trained at the full horizon, log-Fibonacci drifts only mildly",
+        "Log-Fibonacci's error, after training at the full horizon",
         in_words(FIBONACCI_FULL),
         "fibonacci",
         "figure-2",
@@ -114,7 +114,7 @@ CLAIMS = [
     ),
     _claim(
         "§4.1, Figure 2",
-        "Trained at the short horizon, it drifts strongly",
+        "Log-Fibonacci's error, after training at the short horizon",
         in_words(FIBONACCI_SHORT),
         "fibonacci",
         "figure-2",

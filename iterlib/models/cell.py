@@ -185,7 +185,7 @@ class Cell(Model):
     def seeds_at_once(self) -> int:
         return max(1, min(super().seeds_at_once(), MAX_BYTES // self._bytes()))
 
-    # Prediction, in double precision so that an input's neighbours cannot change its answer.
+    # Prediction, in double precision so that an input's neighbours barely touch its rounding.
 
     @torch.inference_mode()
     def predict(self, weights: Weights, inputs: Sequence[Any]) -> list[Any]:
@@ -263,10 +263,9 @@ class Cell(Model):
         return sum(self.task.steps(x) > self.options.tmax for x in self.task.inputs("train"))
 
     def _bytes(self) -> int:
-        """About what one seed holds in training: its buffers, and its weights with Adam's state."""
-        o = self.options
-        batch = min(o.batch_size, len(self.task.examples("train")))
+        """About what one seed holds in training: buffers, weights with Adam's state, and gates."""
+        o, inputs = self.options, self.task.inputs("train")
         hidden = o.width * o.depth * (2 if o.activation == "gelu" else 1)
-        return 4 * (
-            o.tmax * batch * (hidden + 2 * o.scratchpad_size + 16) + 8 * o.depth * o.width**2
-        )
+        buffers = o.tmax * min(o.batch_size, len(inputs)) * (hidden + 2 * o.scratchpad_size + 16)
+        gates = 14 * o.tmax * min(o.tmax + 1, len({self.task.steps(x) for x in inputs}))
+        return 4 * (buffers + 8 * o.depth * o.width**2 + gates)

@@ -90,6 +90,13 @@ def train(
     curve = torch.full((options.steps, len(seeds)), math.nan)
     batch = torch.arange(examples).expand(len(seeds), -1)
 
+    @torch.no_grad()
+    def probe() -> Tensor:
+        """The loss on the same examples every time, so that two values can be compared."""
+        spread = torch.linspace(0, examples - 1, min(examples, options.batch_size)).round().long()
+        return loss(weights, spread.expand(len(seeds), -1).to(options.device))
+
+    before = probe()
     state = {**weights, **{f"generator {i}": g for i, g in enumerate(generators)}}
     for step in loop.steps(options.steps, optimizer=optimizer, curve=curve, **state):
         if step and not curve[step - 1].isfinite().any():
@@ -106,8 +113,10 @@ def train(
         optimizer.param_groups[0]["lr"] = options.lr * decay
         optimizer.step()
         curve[step] = losses.detach()
+    sound = probe() <= DIVERGED * before
     return [
-        _fit({k: w[i].detach() for k, w in weights.items()}, curve[:, i]) for i in range(len(seeds))
+        _fit({name: w[i].detach() for name, w in weights.items()}, curve[:, i], bool(sound[i]))
+        for i in range(len(seeds))
     ]
 
 
@@ -120,11 +129,10 @@ def _clip(gradients: list[Tensor], most: float) -> None:
         gradient.mul_(scale.view(-1, *[1] * (gradient.dim() - 1)))
 
 
-def _fit(weights: Weights, curve: Tensor) -> Fit:
+def _fit(weights: Weights, curve: Tensor, sound: bool) -> Fit:
     if not len(curve):
         return Fit(weights)
-    finite = all(w.isfinite().all() for w in weights.values())
-    diverged = not (finite and curve[-1] <= DIVERGED * curve[0])
+    diverged = not (sound and all(w.isfinite().all() for w in weights.values()))
     kept = torch.linspace(0, len(curve) - 1, min(len(curve), _CURVE)).round().long()
     arrays = {"loss": curve[kept].numpy(), "loss_step": kept.int().numpy()}
     return Fit(weights, {"final_loss": float(curve[-1])}, arrays, diverged)

@@ -95,7 +95,7 @@ def comparison(
             rows.append([label, *(formatted(n, group[n]) if n in group else "–" for n in LABELS)])
         else:
             values = {name: median_seed(group, name) for name in LABELS}
-            cells = [formatted(n, v) if np.isfinite(v) else "diverged" for n, v in values.items()]
+            cells = [formatted(n, v) if np.isfinite(v) else "not finite" for n, v in values.items()]
             rows.append([label, *cells])
     return ["test error", *LABELS.values()], rows
 
@@ -104,5 +104,6 @@ def outcome(live: Result, name: str) -> str:
     """A sentence on the run that a page has just trained."""
     value = metric(live, "test", name)
     if not np.isfinite(value):
-        return "The run trained on this page diverged."
+        cause = "diverged" if live.status == "diverged" else "has test errors that are not finite"
+        return f"The run trained on this page {cause}."
     return f"The run trained on this page gives {formatted(name, value)}."
