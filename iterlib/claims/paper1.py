@@ -86,7 +86,7 @@ def _steps_track_the_target() -> Finding:
 def _drift_is_linear() -> Finding:
     runs = recorded("factorial", "cell")
     linear = [abs(drift(r)[1]) >= LINEAR and abs(r.errors()[-1]) > abs(r.errors()[0]) for r in runs]
-    ours = f"grows, with a correlation of at least {LINEAR} in size, in {sum(linear)} of {len(runs)} seeds"
+    ours = f"grows, with |correlation| ≥ {LINEAR}, in {sum(linear)} of {len(runs)} seeds"
     return Finding(majority_verdict(linear), ours, len(runs))
 
 
