@@ -79,6 +79,8 @@ class Formula(Rule):
 
     def increment(self) -> str:
         """The increment, as text."""
+        if not any(self.coefficients):
+            return "0"
         text = ""
         for c, term in zip(self.coefficients, self.terms, strict=True):
             size = str(abs(c)) if isinstance(c, Fraction) else f"{abs(c):.8g}"

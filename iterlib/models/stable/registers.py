@@ -226,12 +226,14 @@ class Registers(Stable):
     def _preference(self, program: Program) -> tuple[bool, int]:
         """Of programs that fit, prefer one that makes no register negative, and then a short one.
 
-        It counts against a program if its runs from a zero end unlike any of its training runs.
+        Two branches can stall on a zero. It counts against them if such a run ends unlike any of
+        the training runs.
         """
         quick = dataclasses.replace(program, max_steps=PATIENCE)
         runs = [np.sign(np.array([*quick.states(*x)], object)) for x, _ in self.examples[:20]]
         usual = {tuple(run[-1]) for run in runs}
         odd = sum(tuple(np.sign([*quick.states(*x)][-1])) not in usual for x in [(0, 7), (7, 0)])
+        odd *= KEEP not in (program.then, program.otherwise)
         return any(run[0].min() >= 0 > run.min() for run in runs), _length(program) + 2 * odd
 
     def _fallback(self) -> Program:

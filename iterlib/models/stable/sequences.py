@@ -117,7 +117,11 @@ class Sequences(Stable):
     def doubt(self, weights: Weights) -> str:
         if (unsteadiness := float(weights["unsteadiness"])) <= TOLERANCE:
             return ""
-        return f"Its forecasts disagree, with the data or each other, by {unsteadiness:.2%}."
+        kept = sum(n <= int(weights["start"]) for n in self.table)
+        return (
+            f"Its forecasts disagree, with the data or each other, by {unsteadiness:.2%}, and it "
+            f"merely stores {kept:,} of the training answers."
+        )
 
     def validate(self) -> None:
         super().validate()
