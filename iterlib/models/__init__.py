@@ -9,12 +9,12 @@ from iterlib.models.base import Model
 from iterlib.models.cell import Cell
 from iterlib.models.grid import Grid
 from iterlib.models.halting import Halting
-from iterlib.models.masked import MaskableTransformer
 from iterlib.models.mlp import MLP
 from iterlib.models.own import adopt
 from iterlib.models.regression import Regression
 from iterlib.models.seq2seq import Seq2seq
 from iterlib.models.stable import Columns, Registers, Sequences
+from iterlib.models.transformer import Transformer
 from iterlib.tasks import Task
 
 #: Several classes may share a name, where each suits another kind of task.
@@ -25,7 +25,7 @@ MODELS: list[type[Model]] = [
     ACT,
     Regression,
     Grid,
-    MaskableTransformer,
+    Transformer,
     Seq2seq,
     MLP,
     Columns,

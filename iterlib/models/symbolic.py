@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -72,8 +72,11 @@ class Symbolic(Model):
 
     options: SymbolicOptions
     threads = None
-    #: The ways to decode. Each keeps its own best epoch, and the first gives the answers.
-    ways: ClassVar[tuple[str, ...]] = ("greedy",)
+
+    @property
+    def ways(self) -> tuple[str, ...]:
+        """The ways to decode. Each keeps its own best epoch, and the first gives the answers."""
+        return ("greedy",)
 
     @classmethod
     def suits(cls, task: Task) -> bool:

@@ -29,6 +29,7 @@ class TransformerOptions(SymbolicOptions):
     heads: int = option(8, "attention heads", low=1, high=64)
     feedforward: int = option(256, "hidden units of a feed-forward block", low=1, high=4096)
     dropout: float = option(0.1, "dropout rate", low=0, high=0.99)
+    always_mask: bool = option(False, "mask the input's padding in decoding, as in training")
 
 
 class TransformerNetwork(Network):
@@ -168,7 +169,11 @@ class Transformer(Symbolic):
     name = "transformer"
     options_class = TransformerOptions
     options: TransformerOptions
-    ways = ("unmasked", "masked")
+
+    @property
+    def ways(self) -> tuple[str, ...]:
+        # A short input is mostly padding, which would swamp a decoder that never saw any.
+        return ("masked",) if self.options.always_mask else ("unmasked", "masked")
 
     def validate(self) -> None:
         width, heads = self.options.width, self.options.heads
