@@ -16,7 +16,7 @@ PRESETS |= {
     for model in ("halting", "act", "mlp")
 }
 
-# The logical-task suite. Paper II's three models are made small enough for about five
+# The logical-task suite. Paper II's three models are made small enough for a few
 # core-minutes a run, and the Transformer masks its padding in decoding.
 _SMALL: dict[str, dict[str, Any]] = {
     "mlp": {"width": 256, "depth": 3, "dropout": 0.0, "batch_size": 128},
@@ -34,13 +34,13 @@ _SMALL: dict[str, dict[str, Any]] = {
 }
 #: The epochs of the three models, in that order.
 _EPOCHS = {
-    "subtraction": (90, 30, 15),
-    "multiplication": (90, 30, 15),
-    "division": (90, 30, 15),
-    "operation_table": (900, 350, 400),
-    "scan": (200, 22, 15),
-    "sudoku": (25, 7, 2),
-    "grid_world": (120, 25, 12),
+    "subtraction": (10, 8, 4),
+    "multiplication": (10, 6, 4),
+    "division": (10, 6, 5),
+    "operation_table": (100, 100, 200),
+    "scan": (20, 11, 4),
+    "sudoku": (6, 2, 1),
+    "grid_world": (20, 8, 3),
 }
 PRESETS.update(
     ((task, model), {**settings, "epochs": epochs})
@@ -56,8 +56,8 @@ PRESETS["scan", "seq2seq"].update(batch_size=64, lr=3e-3)
 PRESETS["scan", "transformer"].update(batch_size=64)
 PRESETS["sudoku", "transformer"].update(batch_size=16)
 
-_SUDOKU = {"steps": 6000, "batch_size": 16, "lr": 4e-3, "tmax": 16, "window": 4}
+_SUDOKU = {"steps": 2000, "batch_size": 16, "lr": 4e-3, "tmax": 16, "window": 4}
 PRESETS["sudoku", "grid"] = _SUDOKU
 PRESETS["visual_sudoku", "grid"] = {**_SUDOKU, "weight_decay": 0.1}
-PRESETS["grid_world", "grid"] = {"steps": 6000, "batch_size": 16, "lr": 3e-3, "tmax": 20}
-PRESETS["arc", "grid"] = {"steps": 300, "width": 32, "tmax": 12, "window": 4, "eval_tmax": 12}
+PRESETS["grid_world", "grid"] = {"steps": 2000, "batch_size": 16, "lr": 3e-3, "tmax": 20}
+PRESETS["arc", "grid"] = {"steps": 200, "width": 32, "tmax": 12, "window": 4, "eval_tmax": 12}

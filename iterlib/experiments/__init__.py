@@ -18,7 +18,7 @@ class Experiment:
 
     #: `python -m iterlib.record NAME` makes the runs again.
     name: str
-    #: A task's name, or a function that makes a `custom` task.
+    #: A task's name, or a function that makes the task.
     task: str | Callable[[], Task]
     model: str
     options: dict[str, Any] = field(default_factory=dict)

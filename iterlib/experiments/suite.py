@@ -6,6 +6,7 @@ each run on those public files. Only the scores are kept.
 
 import os
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from iterlib.tasks.arithmetic import Arithmetic
 STRINGS = ("transformer", "seq2seq", "mlp")
 SCAN_SPLITS = ("simple", "length", "jump", "turn_left")
 #: How many of ARC's 400 training tasks are scored.
-ARC_SAMPLE = 100
+ARC_SAMPLE = 40
 #: A share of the operation table at which grokking has more room to show.
 SPARSE = 0.3
 
@@ -52,10 +53,16 @@ def suited(task: tasks.Task) -> list[str]:
     return [name for name in (*STRINGS, "grid", "stable") if name in able]
 
 
+@cache
+def _sudoku() -> tasks.Task:
+    """One task for all its baselines, since its puzzles take over a minute to make."""
+    return tasks.task("sudoku")
+
+
 def _baseline(task: str, model: str, split: str = "") -> Experiment:
     return Experiment(
         "-".join(filter(None, ("suite", task, split, model))),
-        task,
+        _sudoku if task == "sudoku" else task,
         model,
         {"split": split} if split else {},
         seeds=range(3),
