@@ -80,7 +80,7 @@ def test_no_task_option_hides_a_model_option():
 
 
 def test_every_baseline_has_a_preset_and_a_folder_of_its_own():
-    learners = [plan.resolve(e.task, e.model, e.options) for e in EXPERIMENTS]
+    learners = [plan.resolve(e.make_task(), e.model, e.options) for e in EXPERIMENTS]
     assert all(options.changed(learner.options) for learner in learners if learner.name != "stable")
     assert len({plan.run_name(learner, 0) for learner in learners}) == len(EXPERIMENTS)
     assert all(m.ways == ("masked",) for m in learners if m.name == "transformer")

@@ -10,6 +10,7 @@ from iterlib import instruments, plan
 from iterlib.tasks.fibonacci import Fibonacci
 
 SMALL = {"width": 8, "scratchpad_size": 3, "context_size": 4}
+LONG = {"train_max": 5000, "test_max": 5001}
 
 
 def drawn(model, seed):
@@ -130,9 +131,10 @@ def test_an_option_that_would_do_nothing_is_refused(name, option):
 
 @pytest.mark.parametrize("task", ["gcd", "fibonacci", "factorial"])
 def test_the_baselines_have_the_cells_size_and_training(task):
-    cell = iterlib.run(task, "cell", steps=0, test_max=60)
+    few = {"steps": 0, "train_max": 4, "test_max": 25}
+    cell = iterlib.run(task, "cell", **few)
     for name in ("mlp", "halting", "act"):
-        other = iterlib.run(task, name, steps=0, test_max=60)
+        other = iterlib.run(task, name, **few)
         sizes = [sum(w.numel() for w in r.weights.values()) for r in (cell, other)]
         assert sizes[1] == pytest.approx(sizes[0], rel=0.01)
         ours, theirs = (plan.resolve(task, model, {}).options for model in (name, "cell"))
@@ -149,7 +151,7 @@ def test_the_mlp_learns_from_the_step_count_only_if_given_it():
     given, blind = (iterlib.run(task, "mlp", use_steps=b, **settings) for b in (True, False))
     assert given.metrics["test"]["abs_max"] < 0.2 < 1 < blind.metrics["test"]["abs_max"]
     with pytest.raises(ValueError, match="limit"):
-        iterlib.run("gcd", "mlp", width=2048, depth=16, batch_size=65_536, train_max=290)
+        iterlib.run("fibonacci", "mlp", width=2048, depth=16, batch_size=9000, **LONG)
 
 
 PINNED = {

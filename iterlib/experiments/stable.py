@@ -49,6 +49,10 @@ def _columns(name: str, task: str, **options: Any) -> Experiment:
     )
 
 
+def _gift(name: str, **options: Any) -> Experiment:
+    return _columns(f"gift-{name}", "addition", **_SMALL, attempts=1, **options)
+
+
 def _search(name: str, **options: Any) -> Experiment:
     return Experiment(f"stable-gcd-{name}", "gcd", "stable", options, seeds=[0], weights=[0])
 
@@ -59,14 +63,11 @@ _SMALL: dict[str, Any] = {"train_size": 5000, "val_size": 0, "test_size": 1000}
 ADDITION = _columns("addition", "addition")
 #: These and `FEW` have one attempt each, so that no restart hides a failure.
 ABLATIONS = {
-    label: _columns(f"gift-{name}", "addition", **_SMALL, attempts=1, **options)
-    for label, name, options in [
-        ("the whole cell", "all", {}),
-        ("no noise in training", "noise", {"noise": 0}),
-        ("continuous state", "rounding", {"state": "continuous"}),
-        ("continuous state, no noise", "both", {"state": "continuous", "noise": 0}),
-        ("a GRU on the same columns", "gru", {"state": "gru", "lr": 0.01}),
-    ]
+    "the whole cell": _gift("all"),
+    "no noise in training": _gift("noise", noise=0),
+    "continuous state": _gift("rounding", state="continuous"),
+    "continuous state, no noise": _gift("both", state="continuous", noise=0),
+    "a GRU on the same columns": _gift("gru", state="gru", lr=0.01),
 }
 FEW = {
     size: _columns(f"few-{size}", "addition", **{**_SMALL, "train_size": size}, attempts=1)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor
@@ -50,7 +50,7 @@ class Halting(Cell):
     """Equation 3 with an estimate T̂ in place of T. Only the step loss ever sees T."""
 
     name = "halting"
-    options_class: Any = HaltingOptions
+    options_class: ClassVar[type[HaltingOptions]] = HaltingOptions
     options: HaltingOptions
 
     @classmethod

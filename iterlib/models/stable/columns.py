@@ -228,6 +228,7 @@ class Columns(Stable):
         """Weights for the most bits. An attempt trains the part that `_active` cuts out."""
         layout, width = self.sheet.layout, self.options.width
         inputs = len(layout.symbols) * len(layout.held)
+        weights: Weights
         with machine.seeded(seed):
             if self.options.state == "gru":
                 names = ("read", "recall", "bias", "recall_bias")

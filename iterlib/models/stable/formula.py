@@ -60,7 +60,8 @@ class Formula(Rule):
         ks = range(start + 1, max(wanted) + 1) if up else range(start, min(wanted), -1)
         exact = all(isinstance(c, Fraction) for c in self.coefficients)
         scale = math.lcm(*(c.denominator for c in self.coefficients)) if exact else 1
-        total, found, places = self.first[start] * scale, {}, np.array(sorted(wanted))
+        total, places = self.first[start] * scale, np.array(sorted(wanted))
+        found: dict[int, Any] = {}
         for first in range(0, len(ks), _BLOCK):
             block = np.array(ks[first : first + _BLOCK])
             k, increments = block.astype(object if exact else float), 0

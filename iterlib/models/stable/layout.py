@@ -52,7 +52,7 @@ class Layout:
 
     def terms(self, text: str) -> list[Term] | None:
         """An input's terms; None if it has another form than the training inputs."""
-        parts, terms = self.pieces(text), []
+        parts, terms = self.pieces(text), list[Term]()
         if len(parts) != len(self.frame):
             return None
         for part, fixed in zip(parts, self.frame, strict=True):

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from iterlib.models.stable.base import Proof, Rule
 
 #: (p, q, r) stands for p·a + q·b + r.
@@ -28,7 +30,7 @@ KEEP = (1, 0, 0, 0, 1, 0)
 MAX_GROWTH = 4096
 
 
-def value(form: Form, a: Any, b: Any) -> Any:
+def value(form: Form | np.ndarray, a: Any, b: Any) -> Any:
     """p·a + q·b + r."""
     return form[0] * a + form[1] * b + form[2]
 

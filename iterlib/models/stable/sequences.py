@@ -189,7 +189,7 @@ class Sequences(Stable):
         slack = 0 if self.whole else 1e-9
         for first in dict.fromkeys([every[0], start]):
             weights["start"] = torch.tensor(first)
-            pairs = zip(self.rule(weights)(every), map(self.table.get, every), strict=True)
+            pairs = zip(self.rule(weights)(every), [self.table[i] for i in every], strict=True)
             if all(a is not None and abs(a - b) <= slack * abs(b) for a, b in pairs):
                 break
         details = {

@@ -1,0 +1,188 @@
+"""The register search and the sequence regression, against Python's own arithmetic."""
+
+import dataclasses
+import itertools
+import json
+import math
+import random
+
+import numpy as np
+import pytest
+
+import iterlib
+from iterlib.models.stable import registers
+from iterlib.models.stable.program import GUARDS, KEEP, Program
+
+PAIRS = list(itertools.product(range(1, 21), repeat=2))
+BEYOND = [(1000, 35), (77, 1001), (500, 500), (64, 4096), (0, 9), (9973, 2)]
+FAR = [50, 100, 1000, 10_000]
+EUCLID = Program((1, -1, 0), (1, -1, 0, 0, 1, 0), (1, 0, 0, -1, 1, 0), "", (1, 1, 0))
+
+
+def search(solve, **options):
+    return iterlib.run(iterlib.custom(lambda x: solve(*x), PAIRS, BEYOND), "stable", **options)
+
+
+def test_the_search_finds_the_recorded_gcd_and_proves_it():
+    result = iterlib.run("gcd", "stable", train_max=12, test_max=60)
+    pins = {1: [[[1, 0, 0], [-1, 1, 0]], [[0, 1, 0], [1, 0, 0]]]}
+    data = json.loads(json.dumps(result.rule().to_json()))
+    assert data == iterlib.recorded("gcd", "stable")[0].rule().to_json()
+    assert [data["then"], data["else"]] == pins[result.learner.revision]
+    assert result.rule().prove()
+    assert result.predict([(0, 5), (5, 0), (7, 7)]) == [5, 5, 7]
+    assert math.gcd(*result.trajectory([(84, 36)])[0][-1]) == 12
+
+
+def test_recorded_programs_are_exact_on_large_pairs_and_long_chains():
+    runs, rng = iterlib.recorded("gcd", "stable"), random.Random(0)
+    pairs = runs[0].task.inputs("test") + [
+        (rng.randint(1, 10**6), rng.randint(1, 10**6)) for _ in range(200)
+    ]
+    chain = 2, 1
+    while runs[0].task.steps(chain) < 70:
+        chain = sum(chain), chain[0]
+    pairs += [chain, (21 * chain[1], 21 * chain[0])]
+    assert [run.seed for run in runs] == list(range(10))
+    for run in runs:
+        assert run.predict(pairs) == [math.gcd(*pair) for pair in pairs]
+        assert run.rule().prove()
+    assert runs[0].predict([(10**6, 1)]) == [1]
+
+
+@pytest.mark.parametrize(
+    "solve",
+    [
+        lambda a, b: a % b,
+        max,
+        lambda a, b: a % (2 * b),
+        lambda a, b: 2 * math.gcd(a, b),
+        lambda a, b: b + a // 3,
+    ],
+    ids=["mod", "max", "mod 2b", "twice the gcd", "a count"],
+)
+def test_other_programs_hold_beyond_their_training_pairs(solve):
+    assert search(solve, families="loop,unit,count").metrics["test"]["exact_match"] == 1
+
+
+def test_the_sieve_agrees_with_the_interpreter():
+    rng = np.random.default_rng(0)
+    pool = np.vstack([rng.integers(-1, 2, (15, 300)), np.full((2, 300), [[255], [-1]])])
+    kept = {
+        (*column[:15], guard, output)
+        for column in registers.sieve(pool, ((9, 6), 3))[0].T.tolist()
+        for i, guard in enumerate(GUARDS)
+        for j, output in enumerate(registers.OUTPUTS)
+        if column[15] >> i & column[16] >> j & 1
+    }
+    assert len(registers.OUTPUTS) == 64 and len(kept) > 100
+    for c, guard, output in itertools.product(pool.T.tolist(), GUARDS, [(1, 0, 0), (1, -1, 0)]):
+        program = Program(c[:3], c[3:9], c[9:15], guard, output, max_steps=60)
+        small = max(abs(a) + abs(b) for a, b in program.states(9, 6)) <= registers.HEADROOM * 19
+        assert ((*c[:15], guard, output) in kept) == (small and program.run(9, 6)[0] == 3)
+
+
+def test_no_wrong_program_is_proved():
+    assert EUCLID.prove()
+    assert dataclasses.replace(EUCLID, output=(0, 1, 0)).prove().counterexample == (1, 0)
+    updates = [(p, q, 0, r, s, 0) for p, q, r, s in itertools.product((-1, 0, 1), repeat=4)]
+    proved = 0
+    for otherwise, guard, output in itertools.product(updates, GUARDS, [(1, 0, 0), (1, 1, 0)]):
+        program = dataclasses.replace(
+            EUCLID, otherwise=otherwise, guard=guard, output=output, max_steps=200
+        )
+        if not program._flaw():
+            proved += 1
+            assert all(
+                program.run(*x)[0] == math.gcd(*x) for x in itertools.product(range(12), repeat=2)
+            )
+    assert proved > 3
+
+
+def test_a_program_that_does_not_halt_stops_and_says_so(capsys):
+    result = search(lambda a, b: a % b, max_steps=5000)
+    assert result.predict([(10**9, 1), (7, 4)]) == [None, 3]
+    assert "did not halt within its step limit, max_steps=5,000" in capsys.readouterr().err
+    for update in [(0, 1, 0, 1, 0, 0), (2, 0, 0, 0, 1, 0)]:  # a cycle, and growth without end
+        answer, steps = Program((0, 0, 0), update, KEEP, "", (1, 0, 0)).run(3, 5)
+        assert answer is None and steps < 10_000
+
+
+def test_the_lcm_is_reported_as_a_failure(capsys):
+    result = search(math.lcm, budget=2)
+    said = capsys.readouterr().err
+    assert "No exact rule was found." in said and "budget=2" in said
+    assert not result.rule().exact
+    assert result.metrics["train"]["exact_match"] < 0.5
+
+
+@pytest.mark.parametrize("name", ["fibonacci", "factorial"])
+def test_recorded_formulas_hold_to_ten_thousand(name):
+    runs, inputs = iterlib.recorded(name, "stable"), [*range(32, 10_000, 97), 10_000]
+    truths = [runs[0].task.solve(n) for n in inputs]
+    assert [run.seed for run in runs] == list(range(10))
+    for run in runs:
+        assert run.predict(inputs) == pytest.approx(truths, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "increment"), [("fibonacci", "0.481211"), ("factorial", "log(n)")]
+)
+def test_pinned_formulas(name, increment):
+    result = iterlib.run(name, "stable")
+    assert result.learner.revision == 1
+    assert len(result.rule().terms) == 1 and result.rule().increment().startswith(increment)
+    assert result.predict([9000]) == result.predict([5, 200, 9000, 70_000])[2:3]
+    assert json.loads(json.dumps(result.rule().to_json()))["kind"] == "formula"
+
+
+@pytest.mark.parametrize(
+    ("solve", "train"),
+    [
+        (lambda n: math.fsum(1 / k for k in range(1, n + 1)), range(32)),
+        (lambda n: math.fsum(2 + k**0.7 for k in range(1, n + 1)), range(1, 32)),
+        (lambda n: math.log(math.comb(2 * n, n) // (n + 1)), range(2, 40, 3)),
+        (lambda n: math.log(math.comb(n, 3)), range(3, 32)),
+        (lambda n: n * math.log(n), range(1, 500)),
+    ],
+    ids=["harmonic", "any power", "Catalan with gaps", "binomial", "many terms"],
+)
+def test_other_sequences_hold_to_ten_thousand(solve, train):
+    result = iterlib.run(iterlib.custom(solve, train, [30, *FAR]), "stable")
+    assert result.metrics["test"]["abs_max"] < 1e-5
+    assert result.rule().exact
+
+
+def test_whole_answers_stay_exact_beyond_double_precision():
+    def solve(n):
+        return math.comb(n + 4, 5)
+
+    result = iterlib.run(iterlib.custom(solve, range(2, 32), FAR), "stable")
+    assert result.predict([0, 1, 70_000, -1]) == [0, 1, solve(70_000), None]
+
+
+def test_each_gift_matters_for_factorial():
+    for removed in ({"logarithm": False}, {"prune": False}):
+        (answer,) = iterlib.run("factorial", "stable", **removed).predict([10_000])
+        assert abs(answer / math.lgamma(10_001) - 1) > 1e-4
+
+
+def test_the_primes_are_reported_as_a_failure(capsys):
+    primes = [n for n in range(2, 600) if all(n % d for d in range(2, n))]
+    result = iterlib.run(iterlib.custom(primes.__getitem__, range(31), range(31, 100)), "stable")
+    assert str(result.rule()).startswith("No exact rule was found.")
+    assert "No exact rule was found." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("solve", "train", "test", "message"),
+    [
+        (sum, [(1, 2, 3)], [(4, 5, 6)], "two registers"),
+        (float, [1, 2, 3], [4], "at least 4"),
+        (float, range(9), [10**9], "10,000,000"),
+        (math.factorial, range(200), [200], "learn its logarithm"),
+    ],
+)
+def test_limits_are_named(solve, train, test, message):
+    with pytest.raises(ValueError, match=message):
+        iterlib.run(iterlib.custom(solve, train, test), "stable")
