@@ -93,6 +93,12 @@ def processor() -> str:
     return names[0] if names else platform.processor()
 
 
+def store(name: str, **figures: object) -> None:
+    """Write a benchmark's figures among the records, with what they were measured on."""
+    made = {"processor": processor(), "commit": machine.commit(), "versions": machine.versions()}
+    (results.RECORDS / name).write_text(json.dumps({**made, **figures}, indent=1) + "\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", action="store_true", help="store the figures for the book")
@@ -121,13 +127,7 @@ def main() -> None:
             flush=True,
         )
     if record:
-        made = {
-            "processor": processor(),
-            "commit": machine.commit(),
-            "versions": machine.versions(),
-        }
-        text = json.dumps({**made, "rounds": ROUNDS, "steps": STEPS, "rows": rows}, indent=1)
-        (results.RECORDS / "bench-cell.json").write_text(text + "\n")
+        store("bench-cell.json", rounds=ROUNDS, steps=STEPS, rows=rows)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ Every contender takes whole steps on the same batches of 256, from the same weig
 gradient, clipping and a fused Adam. They take turns, and each is charged its own processor time.
 """
 
-import json
+import argparse
 import statistics
 import time
 from collections.abc import Callable
@@ -14,8 +14,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from benchmarks.cell import processor
-from iterlib import machine, plan, results
+from benchmarks.cell import store
+from iterlib import machine, plan
 
 ROUNDS = 7
 
@@ -83,13 +83,15 @@ def measure() -> list[dict]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--record", action="store_true", help="store the figures for the book")
+    record = parser.parse_args().record
     rows = measure()
     print("Milliseconds a training step of the Transformer (and the speed-up over stock)")
     for row in rows:
         print("{contender:<35}{precision:<10}{milliseconds:6.0f} ({speedup:.2f}×)".format(**row))
-    made = {"processor": processor(), "commit": machine.commit(), "versions": machine.versions()}
-    text = json.dumps({**made, "rounds": ROUNDS, "rows": rows}, indent=1)
-    (results.RECORDS / "bench-transformer.json").write_text(text + "\n")
+    if record:
+        store("bench-transformer.json", rounds=ROUNDS, rows=rows)
 
 
 if __name__ == "__main__":
