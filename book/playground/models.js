@@ -6,15 +6,17 @@ const iterlib = (() => {
   /** One step of the column cell: the symbol that it writes, and its next state. */
   function column(symbols, state) {
     const hot = symbols.map((s, term) => term * layout.symbols.length + layout.symbols.indexOf(s));
+    const number = state.reduce((sum, bit, i) => sum + (bit << i), 0);
+    const held = state.map((_, i) => ((cell.alias?.[number] ?? number) >> i) & 1);
     const hidden = cell.read.map((row, unit) => {
       const read = hot.reduce((sum, i) => sum + row[i], 0);
-      return Math.max(0, read + dot(cell.recall[unit], state) + cell.bias[unit]);
+      return Math.sin(read + dot(cell.recall[unit], held) + cell.bias[unit]);
     });
-    const logits = cell.write.map((row, i) => dot(row, hidden) + cell.write_bias[i]);
-    const choices = logits.slice(0, layout.answer_symbols.length);
+    const layer = (name) => cell[name].map((row, i) => dot(row, hidden) + cell[`${name}_bias`][i]);
+    const logits = layer("write");
     return {
-      written: layout.answer_symbols[choices.indexOf(Math.max(...choices))],
-      next: logits.slice(choices.length).map((z) => Number(z > 0)),
+      written: layout.answer_symbols[logits.indexOf(Math.max(...logits))],
+      next: layer("keep").map((z) => Number(z > 0)),
     };
   }
 
