@@ -1,6 +1,7 @@
 """What every notebook does: check its parameters, get its runs, and show what it finds."""
 
 import ast
+import contextlib
 import html
 import inspect
 import io
@@ -62,6 +63,12 @@ class Page:
         result = run(task, model, seed, out_dir=self.out_dir, force=True, **settings)
         self.folder = result.path
         return result
+
+    def aside(self, task: Task | str, model: Any, **settings: Any) -> Result:
+        """Train a run for one row of a table. The row reports on it, in place of its notices."""
+        with contextlib.redirect_stdout(io.StringIO()):
+            seed = self.parameters["seed"]
+            return run(task, model, seed, out_dir=self.out_dir, force=True, **settings)
 
     def runs(
         self, task: Task | str, model: str, seeds: Iterable[int] = (), **settings: Any

@@ -121,10 +121,13 @@ best = min(list(medians)[1:], key=medians.get)
 baseline = grid["the cell, horizon 31"]
 
 page.answer(f"""
-    Paper I's cell beats a plain MLP of its size on {len(beaten)} of 3 tasks, but its GCD error of
-    {spread(scores(cells["gcd"]))} compares with {guess["test"]["abs_p90"]:.2g} for a guess from
-    min(a, b) and T alone, its step loss changes no bit of the weights in {same} of {len(off)}
-    seeds, and the best of {len(grid) - 1} changes on log-Fibonacci, “{best}”, takes the error from
+    Paper I's cell beats a plain MLP of its size on {len(beaten)} of 3 tasks, but its step loss
+    changes no weight in {same} of {len(off)} seeds, and a GCD guess from min(a, b) and T alone has
+    an error of {guess["test"]["abs_p90"]:.2g}, against the cell's
+    {np.median(scores(cells["gcd"])):.2g}.
+""")
+page.say(f"""
+    Of {len(grid) - 1} changes on log-Fibonacci, the best is “{best}”. It takes the error from
     {spread(scores(baseline))} to {spread(scores(grid[best]))}.
 """)
 

@@ -72,13 +72,15 @@ def miss(one, task, part):
 
 
 fibonacci = found["fibonacci"]
+inside, past = (miss(fibonacci["halting"], "fibonacci", where) for where in ("train", "past"))
 page.answer(f"""
-    A cell that predicts its own gate misses log-Fibonacci's step count by
-    {spread(miss(fibonacci["halting"], "fibonacci", "train"))} steps in training and by
-    {spread(miss(fibonacci["halting"], "fibonacci", "past"))} past the training horizon, where its
-    error is {spread(scores(fibonacci["halting"]["runs"]))}, against
-    {spread(scores(fibonacci["given gate"]["runs"]))} when T is given and
-    {spread(scores(fibonacci["ACT"]["runs"]))} for Adaptive Computation Time; on the GCD its error
+    A cell that predicts its own gate misses log-Fibonacci's step count by {np.median(inside):.2g}
+    steps inside the training horizon, and by {np.median(past):.2g} steps past it.
+""")
+page.say(f"""
+    Past the horizon its error is {spread(scores(fibonacci["halting"]["runs"]))}, against
+    {spread(scores(fibonacci["given gate"]["runs"]))} when T is given, and
+    {spread(scores(fibonacci["ACT"]["runs"]))} for Adaptive Computation Time. On the GCD its error
     is {spread(scores(found["gcd"]["halting"]["runs"]))}, against
     {spread(scores(found["gcd"]["given gate"]["runs"]))} when T is given.
 """)
@@ -111,8 +113,7 @@ page.figure(
     figure,
     "steps",
     caption=f"""**Steps used and error, against the steps needed**, for
-    {page.describe(fibonacci["halting"]["runs"])}; on the GCD, halting and ACT have
-    {page.describe(found["gcd"]["halting"]["runs"])}. There the shaded part shows the training
+    {page.describe(fibonacci["halting"]["runs"])}. On the GCD the shaded part shows the training
     pairs; the longer chains belong to pairs of 401 to 800, so their size jumps too.""",
     alt="For three tasks and three ways to halt, the steps used and the error at each step count.",
 )

@@ -79,9 +79,13 @@ causes = " and ".join(cause for cause, does in hurts.items() if does)
 
 page.answer(f"""
     The GCD cell suffers from {causes or "neither longer chains nor larger inputs"}: chains longer
-    than it trained on multiply its error by {spread(by_length)} at the same size, and inputs eight
-    times as large multiply it by {spread(by_size[0])} at the same chain length; running on past T
-    cuts the test error by a third on {" and ".join(helped) or "none of the three tasks"}.
+    than it trained on multiply its error by {np.median(by_length):.2g}, and inputs eight times as
+    large by {np.median(by_size[0]):.2g}.
+""")
+page.say(f"""
+    With their intervals, the factors are {spread(by_length)} at one size, and {spread(by_size[0])}
+    at one chain length. Running on past T cuts the test error by a third on
+    {" and ".join(helped) or "none of the three tasks"}.
 """)
 
 # %%

@@ -57,10 +57,13 @@ euclid = np.exp(np.median(true["gcd"].rate))
 
 page.answer(f"""
     An error in the accumulator fares as Paper I's Table 1 expects in {agree} of {total} trained
-    cells, reaching the answer at {spread(gains["gcd"])} times its size for the GCD,
+    cells, and {contracting or "none"} of them contract{"s" * int(contracting < 2)} in every
+    direction.
+""")
+page.say(f"""
+    Such an error reaches the answer at {spread(gains["gcd"])} times its size for the GCD,
     {spread(gains["fibonacci"])} for log-Fibonacci and {spread(gains["factorial"])} for
-    log-factorial; {contracting or "none"} of them contract{"s" * (contracting < 2)} in every
-    direction, and Euclid's own algorithm {"stretches" if euclid > 1 else "shrinks"} its worst
+    log-factorial. Euclid's own algorithm {"stretches" if euclid > 1 else "shrinks"} its worst
     perturbation by a factor of {euclid:.2g} a step.
 """)
 

@@ -216,7 +216,7 @@ for label, solve in {
     "the least common multiple": lambda x: math.lcm(*x),
 }.items():
     mine = iterlib.custom(solve, small, beyond)
-    run = iterlib.run(mine, "stable", families=["loop", "unit"], out_dir=page.out_dir, force=True)
+    run = page.aside(mine, "stable", families=["loop", "unit"])
     text = " ".join(run.rule().describe().split("\n\n")[0].replace("\nreturn", "; return").split())
     found = text if run.details["exact"] else "no exact rule was found"
     rows.append([label, found, f"{run.metrics['test']['exact_match']:.1%}"])

@@ -152,18 +152,13 @@ page.say(f"""
 # whose increments are powers and logarithms of $n$, or tend to them, and no others. Each row below
 # takes one gift away.
 
-
 # %%
-def fit(task, **changes):
-    return iterlib.run(task, "stable", seed, out_dir=page.out_dir, force=True, **changes)
-
-
 GIFTS = {"nothing": {}, "pruning": {"prune": False}, "the logarithm": {"logarithm": False}}
 reduced = {
     label: [
         results[name]
         if {"prune": True, "logarithm": True, **changes} == settings
-        else fit(name, **changes)
+        else page.aside(name, "stable", **changes)
         for name in NAMES
     ]
     for label, changes in GIFTS.items()
@@ -203,7 +198,7 @@ for label, solve in {
     "n log n": lambda n: n * math.log(n),
     "the n-th prime": lambda n: primes[n - 1],
 }.items():
-    run = fit(iterlib.custom(solve, range(1, 32), far), **settings)
+    run = page.aside(iterlib.custom(solve, range(1, 32), far), "stable", **settings)
     terms = run.rule().increment().replace(" - ", " + −").split(" + ")
     text = " + ".join(terms[:3]).replace("+ −", "- ") + " + …" * (len(terms) > 3)
     found = text if run.details["exact"] else "no exact rule was found"
