@@ -144,11 +144,11 @@ class Page:
         `name` is the file's name and the page's anchor: "figure-3" for a paper's Figure 3.
         """
         png = io.BytesIO()
-        figure.savefig(png, format="png", dpi=_DPI)
+        figure.savefig(png, format="png", dpi=_DPI, bbox_inches="tight")
         if self.folder:
             self.folder.mkdir(exist_ok=True)
             (self.folder / f"{name}.png").write_bytes(png.getvalue())
-            figure.savefig(self.folder / f"{name}.svg", dpi=_DPI)
+            figure.savefig(self.folder / f"{name}.svg", dpi=_DPI, bbox_inches="tight")
         alt, caption = " ".join(alt.split()), " ".join(caption.split())
         metadata = {"image/png": {"alt": alt, "width": 760}, "iterlib": {"figure": name}}
         display({"image/png": png.getvalue(), "text/plain": alt}, raw=True, metadata=metadata)

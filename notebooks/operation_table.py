@@ -41,7 +41,7 @@ import numpy as np
 
 import iterlib
 from iterlib import baselines
-from iterlib.experiments.suite import SPARSE
+from iterlib.experiments.suite import GROKKING
 from iterlib.plots import style
 from iterlib.tasks.operation_table import OPERATIONS
 
@@ -77,14 +77,14 @@ suite.table({"this table": found}, "held-out cells", beyond)
 # Power et al. found that a small Transformer first memorises its part of such a table, and much
 # later, with little change in its training loss, becomes right on the rest. They call this
 # *grokking*. Weight decay brings it on sooner, so the Transformer and the seq2seq model train here
-# with a strong one. That can all but close the gap; a smaller share of the table widens it.
+# with a strong one, which can all but close the gap. The second figure widens it again, with a
+# smaller share of the table and a weaker decay.
 
 # %%
 curves = {train_fraction: found}
 if suite.default and "transformer" in models:
-    sparse = iterlib.task("operation_table", train_fraction=SPARSE)
-    curves[SPARSE] = suite.runs(sparse, "transformer")
-    suite.missing({f"{SPARSE:.0%} of the table": curves[SPARSE]})
+    sparse = page.runs("operation_table", "transformer", **GROKKING.options)
+    curves[GROKKING.options["train_fraction"]] = {"transformer": sparse}
 for share, group in curves.items():
     caption = f"The fit to {share:.0%} of the table, and the score on held-out cells."
     suite.training(group, f"grokking-{100 * share:.0f}", caption)
@@ -97,6 +97,7 @@ def first(reached):
 rows = [
     [
         f"{share:.0%}",
+        run.options["weight_decay"],
         model,
         run.seed,
         first(run.arrays["loss"] < 0.5),
@@ -110,7 +111,15 @@ rows = [
     if key.startswith("val_")
 ]
 if rows:
-    header = ["trained on", "model", "seed", "loss under 0.5", "99% held out", "epochs run"]
+    header = [
+        "trained on",
+        "decay",
+        "model",
+        "seed",
+        "loss under 0.5",
+        "99% held out",
+        "epochs run",
+    ]
     page.table(header, rows, "The first epoch at which each happens. A long gap is grokking.")
 
 # %% [markdown]
@@ -132,7 +141,8 @@ for axes, name in zip(panels.flat, OPERATIONS, strict=False):
 page.figure(
     figure,
     "operations",
-    caption="Every named operation. A model never sees the symbols in this order.",
+    caption="""Every named operation. The Transformer and the seq2seq model are not told the
+    symbols' order; the MLP reads it from their numbers.""",
     alt="Thirteen square tables, some with diagonal stripes and some that look like noise.",
 )
 

@@ -21,8 +21,6 @@ STRINGS = ("transformer", "seq2seq", "mlp")
 SCAN_SPLITS = ("simple", "length", "jump", "turn_left")
 #: How many of ARC's 400 training tasks are scored.
 ARC_SAMPLE = 40
-#: A share of the operation table at which grokking has more room to show.
-SPARSE = 0.3
 
 
 def public(result: Result) -> dict[str, np.ndarray]:
@@ -73,15 +71,18 @@ def _baseline(task: str, model: str, split: str = "") -> Experiment:
     )
 
 
+#: Less of the table and a weaker decay, so that the model memorises before it generalises.
+GROKKING = Experiment(
+    "suite-grokking",
+    "operation_table",
+    "transformer",
+    {"train_fraction": 0.3, "weight_decay": 0.4, "epochs": 1000},
+    seeds=range(3),
+)
+
 # Addition's runs are Paper II's own, and those of `stable` are among its experiments.
 EXPERIMENTS = [
-    Experiment(
-        "suite-grokking",
-        "operation_table",
-        "transformer",
-        {"train_fraction": SPARSE},
-        seeds=range(3),
-    ),
+    GROKKING,
     *(_baseline(task, "grid") for task in ("sudoku", "visual_sudoku", "grid_world", "arc")),
     *(_baseline(task, "stable") for task in ("subtraction", "multiplication", "division")),
     *(_baseline("scan", model, split) for split in SCAN_SPLITS for model in STRINGS),
