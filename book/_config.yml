@@ -18,8 +18,20 @@ html:
   use_edit_page_button: false
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   config:
+    # Jupyter Book's own list holds sphinx_thebe, whose script is written twice and then fails.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
     # Figures carry the papers' numbers, so Sphinx adds none of its own.
     numfig: false
     myst_heading_anchors: 3
@@ -35,3 +47,4 @@ sphinx:
       home_page_in_toc: true
       navigation_with_keys: false
       logo: {text: iterlib}
+    html_context: {default_mode: auto}

@@ -40,7 +40,7 @@ import numpy as np
 
 import iterlib
 from iterlib import metrics, options
-from iterlib.models.stable import formula, sequences
+from iterlib.models.stable import formula, increments
 from iterlib.plots import errors, style
 
 last = max(150, options.parse("steps", steps, int, low=1, high=100_000))
@@ -135,9 +135,11 @@ page.figure(
 recorded = {name: iterlib.recorded(name, "stable") for name in NAMES}
 same = all(len({run.rule().describe() for run in runs}) == 1 for runs in recorded.values())
 page.say(f"""
-    The basis is {", ".join(f"`{formula.name(term)}`" for term in sequences.BASIS)}. A set is a few
-    of these, or a series of up to {sequences.SERIES} falling powers, which may begin at a power
-    read off the data. For log-factorial, the number of sets to choose from was
+    The basis is {", ".join(f"`{formula.name(term)}`" for term in increments.BASIS)}. A set is a few
+    of these, or a series of up to {increments.SERIES} falling powers, which may begin at a power
+    read off the data. Where no such set is steady, the learner goes on to powers that it fits, to
+    terms that make up $s_n$ itself, and to terms in $n + c$.
+    For log-factorial, the number of sets to choose from was
     {results["factorial"].details["sets_of_terms"]:,}, and the fit took
     {results["factorial"].info["seconds"]:.1f} s. The {page.describe(recorded["factorial"])} hold
     {"one and the same formula" if same else "different formulas"} for each task.

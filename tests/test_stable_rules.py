@@ -19,6 +19,12 @@ FAR = [50, 100, 1000, 10_000]
 EUCLID = Program((1, -1, 0), (1, -1, 0, 0, 1, 0), (1, 0, 0, -1, 1, 0), "", (1, 1, 0))
 
 
+def strides(a, b):
+    while a > 2 * b:
+        a, b = a - b - 1, b + 1
+    return a + b
+
+
 def search(solve, **options):
     return iterlib.run(iterlib.custom(lambda x: solve(*x), PAIRS, BEYOND), "stable", **options)
 
@@ -58,8 +64,9 @@ def test_recorded_programs_are_exact_on_large_pairs_and_long_chains():
         lambda a, b: a % (2 * b),
         lambda a, b: 2 * math.gcd(a, b),
         lambda a, b: b + a // 3,
+        strides,
     ],
-    ids=["mod", "max", "mod 2b", "twice the gcd", "a count"],
+    ids=["mod", "max", "mod 2b", "twice the gcd", "a count", "strides"],
 )
 def test_other_programs_hold_beyond_their_training_pairs(solve):
     assert search(solve, families="loop,unit,count").metrics["test"]["exact_match"] == 1
@@ -144,8 +151,11 @@ def test_pinned_formulas(name, increment):
         (lambda n: math.log(math.comb(2 * n, n) // (n + 1)), range(2, 40, 3)),
         (lambda n: math.log(math.comb(n, 3)), range(3, 32)),
         (lambda n: n * math.log(n), range(1, 500)),
+        (lambda n: math.fsum(k ** (1 / 3) + k**0.25 for k in range(1, n + 1)), range(1, 32)),
+        (lambda n: n**1.5 + n**0.7, range(32)),
+        (lambda n: math.sqrt(n + 10), range(1, 32)),
     ],
-    ids=["harmonic", "any power", "Catalan with gaps", "binomial", "many terms"],
+    ids=["harmonic", "power", "gaps", "binomial", "many terms", "two powers", "closed", "shifted"],
 )
 def test_other_sequences_hold_to_ten_thousand(solve, train):
     result = iterlib.run(iterlib.custom(solve, train, [30, *FAR]), "stable")
@@ -153,12 +163,18 @@ def test_other_sequences_hold_to_ten_thousand(solve, train):
     assert result.rule().exact
 
 
-def test_whole_answers_stay_exact_beyond_double_precision():
-    def solve(n):
-        return math.comb(n + 4, 5)
-
+@pytest.mark.parametrize("solve", [lambda n: math.comb(n + 4, 5), lambda n: n**11, lambda n: n])
+def test_whole_answers_stay_exact_beyond_double_precision(solve):
     result = iterlib.run(iterlib.custom(solve, range(2, 32), FAR), "stable")
     assert result.predict([0, 1, 70_000, -1]) == [0, 1, solve(70_000), None]
+
+
+def test_a_formula_that_fits_its_test_range_but_is_unsteady_is_no_success():
+    def solve(n):
+        return math.fsum(1 / math.log(k + 1) for k in range(1, n + 1))
+
+    result = iterlib.run(iterlib.custom(solve, range(1, 32), range(32, 60)), "stable")
+    assert result.metrics["test"]["abs_max"] < 1e-3 and not result.rule().exact
 
 
 def test_each_gift_matters_for_factorial():

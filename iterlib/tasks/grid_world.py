@@ -150,7 +150,8 @@ class GridWorld(GridTask):
     def parse(self, path: Path) -> list[Example]:
         examples: list[Example] = []
         for number, line in read_lines(path):
-            if examples or "#" in line or set(line) >= set("KDG"):  # anything else is a header
+            # A header has words. A world, even a mistyped one, is mostly its own symbols.
+            if examples or "#" in line or 2 * sum(c in self.symbols for c in line) > len(line):
                 with at(path, f"line {number}"):
                     examples.append((self.check(line), self.solve(line)))
         return examples

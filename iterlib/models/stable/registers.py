@@ -25,6 +25,7 @@ from iterlib.tasks.base import Example
 FAMILIES = {
     "loop": (1, 3, 0, 3, 0),
     "unit": (2, 3, 0, 1, 0),
+    "stride": (1, 2, 2, 2, 2),
     "double": (2, 2, 0, 2, 0),
     "count": (1, 1, 10, 1, 10),
     "offset": (2, 1, 1, 1, 1),
@@ -45,7 +46,7 @@ BLOCK = 50_000
 @dataclass(frozen=True)
 class RegisterOptions(Options):
     families: tuple[str, ...] = option(tuple(FAMILIES), "programs to search", choices=FAMILIES)
-    budget: float = option(250.0, "millions of program steps that the search may run", low=0)
+    budget: float = option(350.0, "millions of program steps that the search may run", low=0)
     max_steps: int = option(5_000_000, "steps after which a program gives no answer", low=1)
 
 
@@ -119,7 +120,10 @@ class Registers(Stable):
     def validate(self) -> None:
         super().validate()
         if len(self.examples[0][0]) != 2:
-            raise ValueError(f"The model 'stable' has two registers; got {self.examples[0][0]}.")
+            raise ValueError(
+                f"The model 'stable' has two registers; got {self.examples[0][0]}. "
+                "'cell', 'halting' and 'mlp' take more."
+            )
         if max(abs(term) for x, _ in self.examples for term in x) > MAX_TRAINED:
             raise ValueError("The model 'stable' trains on integers up to 2**50, either way.")
 
