@@ -27,13 +27,12 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc
       - sphinx_togglebutton
       - sphinxcontrib.bibtex
-    # Figures carry the papers' numbers, so Sphinx adds none of its own.
-    numfig: false
     myst_heading_anchors: 3
     bibtex_reference_style: author_year
     autodoc_member_order: bysource
@@ -44,6 +43,7 @@ sphinx:
     html_theme_options:
       use_download_button: false
       use_fullscreen_button: false
+      navbar_persistent: []
       home_page_in_toc: true
       navigation_with_keys: false
       logo: {text: iterlib}

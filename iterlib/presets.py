@@ -38,7 +38,7 @@ _EPOCHS = {
     "multiplication": (10, 6, 4),
     "division": (10, 6, 5),
     "operation_table": (100, 100, 200),
-    "scan": (20, 11, 4),
+    "scan": (20, 20, 4),
     "sudoku": (6, 2, 1),
     "grid_world": (20, 8, 3),
 }

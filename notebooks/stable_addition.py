@@ -80,10 +80,13 @@ def proved(group):
 
 
 page.answer(f"""
-    Of {len(runs)} recorded seeds, **{sum(map(perfect, runs))}** get every sum of Paper II's test
+    Of {len(runs)} recorded seeds of a small network, **{sum(map(perfect, runs))}** get every sum of Paper II's test
     set and every sum tried up to {stable.DIGITS[-1]:,} digits, and **{sum(proved(runs))}** are
-    proved right for all lengths. The run trained on this page gets {score(result):.2%} of its test
-    set, and is {"proved" if proof else "not proved"}.
+    proved right for all lengths.
+""")
+page.say(f"""
+    The run trained on this page gets {score(result):.2%} of its test set, and
+    is {"proved" if proof else "not proved"}.
 """)
 
 # %%

@@ -69,7 +69,7 @@ def test_recorded_programs_are_exact_on_large_pairs_and_long_chains():
     ids=["mod", "max", "mod 2b", "twice the gcd", "a count", "strides"],
 )
 def test_other_programs_hold_beyond_their_training_pairs(solve):
-    assert search(solve, families="loop,unit,count").metrics["test"]["exact_match"] == 1
+    assert search(solve, families="loop,unit,stride,count").metrics["test"]["exact_match"] == 1
 
 
 def test_the_sieve_agrees_with_the_interpreter():

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -100,7 +101,7 @@ def polynomial(points: Sequence[tuple[int, int]]) -> list[Fraction]:
         row = [(b - a) / (n[i + len(newton)] - n[i]) for i, (a, b) in steps]
     if len(row) < 2:
         return []
-    sums = [Fraction(0)]  # from Newton's form to powers of n, by Horner's rule
+    sums: list[Any] = [Fraction(0)]  # from Newton's form to powers of n, by Horner's rule
     for c, x in reversed(list(zip(newton, n, strict=False))):
         sums = [a - x * b for a, b in zip([c, *sums], [*sums, 0], strict=True)]
     return [  # s(n) − s(n − 1), by the binomial theorem

@@ -215,7 +215,8 @@ class Sequences(Stable):
             start = self.points[len(self.points) // 4][0]
             best, tried = Choice(0, 0, terms, list(map(float, self.polynomial)), start), 1
         else:
-            best, tried = self.search()
+            with np.errstate(all="ignore"):  # a set that overflows is merely unsteady
+                best, tried = self.search()
         weights = {
             name: torch.tensor(getattr(best, name), dtype=torch.float64)
             for name in ("terms", "coefficients", "unsteadiness", "shift", "closed")
