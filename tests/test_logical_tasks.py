@@ -418,7 +418,7 @@ def test_a_bad_arc_file_names_itself_and_the_cause(tmp_path, text, cause):
 def test_a_mistyped_first_world_is_not_taken_for_a_header(tmp_path):
     path = tmp_path / "worlds.txt"
     path.write_text("My Grid worlds\n<KDG\n")
-    assert len(iterlib.task("grid_world", path=path).examples("test")) == 1
+    assert len(task("grid_world", path=path).examples("test")) == 1
     path.write_text("<KDX\n<KDG\n")
     with pytest.raises(ValueError, match="line 1"):
-        iterlib.task("grid_world", path=path).examples("test")
+        task("grid_world", path=path).examples("test")

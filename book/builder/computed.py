@@ -24,7 +24,7 @@ FINDINGS = {
 
 
 def verdicts(notebooks: Notebooks) -> dict[str, str]:
-    """The table of each paper's verdicts, and a sentence that counts them."""
+    """The table of each paper's verdicts, and a list that counts them."""
     files, counts = {}, []
     for paper in ("I", "II"):
         rows, tally = [], Counter[str]()
@@ -41,15 +41,17 @@ def verdicts(notebooks: Notebooks) -> dict[str, str]:
         body = table(["claim", "verdict", "the paper", "ours"], rows)
         files[f"verdicts-{paper}"] = pages.fenced("{table}", f":class: verdicts\n\n{body}")
         listed = ", ".join(f"{count} {verdict}" for verdict, count in tally.most_common())
-        counts.append(f"[Paper {paper}](#verdicts-{paper.lower()}), {len(rows)} claims: {listed}.")
-    return {**files, "tally": " ".join(counts)}
+        counts.append(
+            f"- [Paper {paper}](#verdicts-{paper.lower()}), {len(rows)} claims: {listed}."
+        )
+    return {**files, "tally": "\n".join(counts)}
 
 
 def findings(notebooks: Notebooks, names: tuple[str, ...]) -> str:
     lines = []
     for name in names:
         (answer,) = pages.marked(notebooks[name], "answer")
-        lines.append(f"- **[](/{name}.md)** {answer}")
+        lines.append(f"- **[](/{name}.md)**\\\n  {answer}")
     return pages.relinked("\n".join(lines))
 
 
