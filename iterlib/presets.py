@@ -16,8 +16,8 @@ PRESETS |= {
     for model in ("halting", "act", "mlp")
 }
 
-# The logical-task suite. Paper II's three models are made small enough for a few
-# core-minutes a run, and the Transformer masks its padding in decoding.
+# The logical-task suite. Paper II's three models are made small enough for a
+# core-minute or two a run, and the Transformer masks its padding in decoding.
 _SMALL: dict[str, dict[str, Any]] = {
     "mlp": {"width": 256, "depth": 3, "dropout": 0.0, "batch_size": 128},
     "seq2seq": {"width": 128, "lr": 2e-3, "beta2": 0.98, "batch_size": 128},

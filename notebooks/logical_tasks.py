@@ -149,13 +149,14 @@ def entry(name, model):
         return "not recorded"
     both = baselines.shares(runs[0], held_out(name)), baselines.shares(runs[1], "test")
     text = " → ".join(f"{statistics.median(row):.1%}" if row else "not recorded" for row in both)
-    return f"{text} ({baselines.minutes(runs[0] or runs[1])} min)"
+    some = runs[0] or runs[1]
+    return f"{text} ({baselines.minutes(some)} min, n = {len(some)})"
 
 
 page.table(
     ["task", *models],
     [[name, *(entry(name, model) for model in models)] for name in inside],
-    f"Exact match of {suite.describe(*inside.values())}." if scored else "",
+    "Exact match, over n seeds from 0 up." if scored else "",
 )
 if any(not runs for found in inside.values() for runs in found.values()):
     page.say("""

@@ -112,7 +112,7 @@ page.source(grid.Cell.forward, grid.progressive_loss)
 # **It is given** which cells share a row, a column or a box. **It learns** what to do about that:
 # nothing tells it that digits must differ. In visual Sudoku it also learns to read, and since the
 # answer includes the givens, training tells it the digit in each image. The three string models
-# are given only the 81 characters, at small sizes and for a few core-minutes.
+# are given only the 81 characters, at small sizes and for about a core-minute.
 #
 # ## Public puzzles, and yours
 #

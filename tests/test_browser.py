@@ -29,7 +29,7 @@ DEBRIS = re.compile(r"Traceback \(most|\d+%\||\dit/s|\x1b\[|Warning:")
 #: The article's prose, which leaves out code, typeset mathematics and tables of data.
 PROSE = """() => {
     const article = document.querySelector("article").cloneNode(true);
-    const literal = "pre, code, script, style, mjx-container, table.iterlib";
+    const literal = "pre, code, dt.sig, script, style, mjx-container, table.iterlib";
     article.querySelectorAll(literal).forEach(element => element.remove());
     return article.textContent;
 }"""

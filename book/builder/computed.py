@@ -58,7 +58,7 @@ def findings(notebooks: Notebooks, names: tuple[str, ...]) -> str:
 def notebook_parameters(notebooks: Notebooks) -> str:
     return "\n\n".join(
         pages.fenced(
-            f"{{dropdown}} `{name}`", f"[The page](/{name}.md)\n\n{pages.parameter_table(notebook)}"
+            f"{{dropdown}} {name}", f"[The page](/{name}.md)\n\n{pages.parameter_table(notebook)}"
         )
         for name, notebook in notebooks.items()
     )
@@ -183,14 +183,14 @@ def files(notebooks: Notebooks) -> dict[str, str]:
     """Every computed file, by path."""
     shared = Counter(cls.name for cls in MODELS)
     models = [
-        (f"`{cls.name}`" + f" ({cls.__name__})" * (shared[cls.name] > 1), cls.options_class)
+        (cls.name + f" ({cls.__name__})" * (shared[cls.name] > 1), cls.options_class)
         for cls in MODELS
     ]
     parts = {
         **verdicts(notebooks),
         **{f"findings-{key}": findings(notebooks, names) for key, names in FINDINGS.items()},
         "parameters": notebook_parameters(notebooks),
-        "task-options": option_tables([(f"`{name}`", cls) for name, cls in TASKS.items()]),
+        "task-options": option_tables(list(TASKS.items())),
         "model-options": option_tables(models),
         "experiments": experiments(),
         "cell-settings": cell_settings(),
