@@ -80,9 +80,9 @@ def proved(group):
 
 
 page.answer(f"""
-    Of {len(runs)} recorded seeds of a small network, **{sum(map(perfect, runs))}** get every sum of Paper II's test
-    set and every sum tried up to {stable.DIGITS[-1]:,} digits, and **{sum(proved(runs))}** are
-    proved right for all lengths.
+    Of {len(runs)} recorded seeds of a small network, **{sum(map(perfect, runs))}** get every sum
+    of Paper II's test set and every sum tried up to {stable.DIGITS[-1]:,} digits, and
+    **{sum(proved(runs))}** are proved right for all lengths.
 """)
 page.say(f"""
     The run trained on this page gets {score(result):.2%} of its test set, and
