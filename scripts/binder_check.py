@@ -18,6 +18,8 @@ from scripts.chromium import chromium
 ROOT = Path(__file__).resolve().parents[1]
 MAX_SECONDS, MAX_MEGABYTES = 180, 1024
 COMMAND = "papermill notebooks/gcd.ipynb -p tmax 10"
+#: As on Binder, the server lives under a prefix.
+BASE = "/user/reader/"
 
 #: Runs a command, and writes its exit code, its seconds and its peak memory to a file. The memory
 #: is that of the whole process tree, sampled ten times a second.
@@ -50,6 +52,7 @@ class Rehearsal:
         own = {
             "HOME": str(self.home),
             "PATH": f"{self.prefix}/bin:/usr/bin:/bin",
+            "JUPYTERHUB_SERVICE_PREFIX": BASE,
             "USER": self.user.pw_name,
         }
         pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_cpu else []
@@ -95,10 +98,10 @@ class Rehearsal:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        base, token = f"http://127.0.0.1:{port}/user/reader/", secrets.token_hex()
+        base, token = f"http://127.0.0.1:{port}{BASE}", secrets.token_hex()
         settings = [
             f"--port={port}",
-            "--ServerApp.base_url=/user/reader/",
+            f"--ServerApp.base_url={BASE}",
             f"--IdentityProvider.token={token}",
         ]
         server = self.start(
@@ -112,7 +115,7 @@ class Rehearsal:
                 page = context.new_page()
                 page.goto(f"{base}lab?token={token}")
                 with context.expect_page() as opened:
-                    page.get_by_role("button", name="Open the book").click()
+                    page.get_by_role("link", name="Open the book").click()
                 page.screenshot(path=pictures / "start.png")
                 opened.value.get_by_role("heading", name="Paper I’s claims").wait_for()
                 opened.value.goto(f"{base}book/playground.html")
