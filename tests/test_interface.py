@@ -142,7 +142,11 @@ def test_the_verdict_rule():
 def test_every_claim_of_paper_one_is_judged_on_recorded_seeds():
     findings = [claim.judge() for claim in claims() if claim.paper == "I"]
     assert len(findings) >= 8
-    assert all(finding.seeds >= 5 for finding in findings)
+    assert rule.NOT_RUN not in {finding.verdict for finding in findings}
+    # One claim is about Euclid's algorithm itself, which has no seed.
+    fewest, next_fewest, *_ = sorted(finding.seeds for finding in findings)
+    assert fewest == 0
+    assert next_fewest >= 5
 
 
 def test_intervals_match_published_values():
