@@ -38,13 +38,14 @@ class Report:
 
 
 def spread(values: Sequence[float | None], form: str = ".1%") -> str:
-    """One value, or the median of several with their range."""
+    """One value, or the median of several with their range, where they differ."""
     known = [value for value in values if value is not None]
     if not known:
         return "–"
     text = format(statistics.median(known), form)
-    if len(known) > 1:
-        text += f" ({min(known):{form}} to {max(known):{form}})"
+    low, high = format(min(known), form), format(max(known), form)
+    if low != high:
+        text += f" ({low} to {high})"
     return text + (f", {len(values) - len(known)} undefined" if len(known) < len(values) else "")
 
 

@@ -54,26 +54,20 @@ made = {
 found = {name: suite.runs(task) for name, task in made.items()}
 
 
-def reached(names):
+def reached(name, group):
+    """A sentence on one operation: the paper's model that validates best, and ours."""
+    theirs = baselines.best({m: runs for m, runs in group.items() if m != "stable"}, "val")
     parts = []
-    for name, group in found.items():
-        if top := baselines.best({m: runs for m, runs in group.items() if m in names}, "val"):
-            _, outside = baselines.best({top[0]: group[top[0]]}, "test")
-            which = f" (`{top[0]}`)" if len(names) > 1 else ""
-            parts.append(
-                f"{top[1]:.1%} inside the range and {outside:.1%} beyond it on {name}{which}"
-            )
-    return "; ".join(parts)
+    for model in filter(group.get, [theirs and theirs[0], "stable"]):
+        inside, beyond = (baselines.best({model: group[model]}, s)[1] for s in ("val", "test"))
+        parts.append(f"`{model}` {inside:.1%} → {beyond:.1%}")
+    return f"**{name.capitalize()}:** {', '.join(parts) or 'no run'}."
 
 
-theirs, ours = reached(("transformer", "seq2seq", "mlp")), reached(("stable",))
 page.answer(
-    (
-        f"The best of the paper's models here gets {theirs}."
-        if theirs
-        else "None of the paper's models has a run on this page, so it cannot say how they do."
-    )
-    + (f" Our `stable`, which reads digits in columns, gets {ours}." if ours else "")
+    "Exact match inside the range → beyond it, for the best of the paper's models, and for our "
+    "`stable`, which reads digits in columns. "
+    + " ".join(reached(name, group) for name, group in found.items())
 )
 
 # %%
@@ -152,5 +146,6 @@ page.source(*(type(task).compute for task in made.values()))
 #   training. The authors' code does not.
 # - Each run keeps the epoch with the best validation score, so "inside" is a little flattering.
 # - `stable` is ours. It reads the terms column by column, and carries only a few bits from one to
-#   the next. That is enough for a sum, and for a difference that is not negative; it is not enough
-#   for a product or a quotient.
+#   the next. That is enough for a sum, and for a difference that is not negative
+#   (`negative=False`). It is not enough for a product, a quotient, or this page's subtraction,
+#   where the sign is known only after the last column.
