@@ -271,7 +271,7 @@ def recorded(task: Task | str, model: str | None = None, **settings: Any) -> lis
             f"No run of {wanted['model']} on {wanted['task']} is recorded"
             + (f" with {_keywords(settings)}" if settings else "")
             + (f"; the nearest has {_keywords(nearest)}" if nearest else "")
-            + ". Train it with iterlib.run, or in a notebook with -p retrain True."
+            + ". Train it with iterlib.run, or with -p retrain True where a notebook has that."
         )
     return sorted(found, key=lambda result: result.seed)
 

@@ -80,7 +80,7 @@ causes = " and ".join(cause for cause, does in hurts.items() if does)
 page.answer(f"""
     The GCD cell suffers from {causes or "neither longer chains nor larger inputs"}: chains longer
     than it trained on multiply its error by {np.median(by_length):.2g}, and inputs eight times as
-    large by {np.median(by_size[0]):.2g}.
+    large by {np.median(by_size[0]):.2g}, over pairs of any gcd.
 """)
 page.say(f"""
     With their intervals, the factors are {spread(by_length)} at one size, and {spread(by_size[0])}
@@ -296,4 +296,4 @@ page.table(
 #   luck of the draw.
 # - The run past $T$ uses every 29th test pair and every 10th test $n$. The log-Fibonacci cell sees
 #   the progress $k / T$, so a larger $T$ changes its earlier steps too.
-# - [`iterlib.instruments`](manual/instruments.md) makes these measurements on your own runs.
+# - [`iterlib.instruments`](../book/manual/instruments.md) works on your own runs too.

@@ -323,5 +323,5 @@ page.table(
 page.table([f"multiplication, {page.describe([product])}"], [[product.details["report"]]])
 
 # %% [markdown]
-# [The manual](manual/stable.md) lists the options and limits, and [your own task](your_own.ipynb)
-# shows how to try another rule.
+# [The manual](../book/manual/stable.md) lists the options and limits, and
+# [your own task](your_own.ipynb) shows how to try another rule.

@@ -97,7 +97,7 @@ def test_every_section_figure_and_table_has_a_page(paper):
     for places, _, links in (row.strip("|").split("|") for row in part.strip().splitlines()[2:]):
         texts = []
         for link in re.findall(r"\]\((.*?)\)", links):
-            path = NOTEBOOKS / link[3:] if link.endswith(".ipynb") else BOOK / "manual" / link
+            path = BOOK / "manual" / link
             texts.append(path.read_text())
         for place in places.strip().split(", "):
             assert place[0] not in "FT" or place.rstrip("ab") in texts[0], f"{links} lacks {place}"

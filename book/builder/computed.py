@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 
 from nbformat import NotebookNode
 
@@ -10,6 +11,7 @@ from book.builder import BOOK, pages, playground
 from book.builder.pages import table
 from iterlib import options, results
 from iterlib.claims import claims
+from iterlib.claims.rule import NOT_REPRODUCED, Claim, Finding
 from iterlib.experiments import catalogue
 from iterlib.models import MODELS
 from iterlib.tasks import TASKS
@@ -23,27 +25,38 @@ FINDINGS = {
 }
 
 
+@cache
+def judged(paper: str) -> list[tuple[Claim, Finding]]:
+    return [(claim, claim.judge()) for claim in claims() if claim.paper == paper]
+
+
+def tally(paper: str) -> str:
+    """How many of a paper's claims got each verdict, and which did not hold."""
+    found = judged(paper)
+    counts = Counter(finding.verdict for _, finding in found)
+    listed = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+    mark = " †" * any(claim.tuned_on_test for claim, _ in found)
+    failed = [f"“{c.statement}”" for c, finding in found if finding.verdict == NOT_REPRODUCED]
+    named = f" Not reproduced: {'; '.join(failed)}." if failed else ""
+    return f"{len(found)} claims{mark}: {listed}.{named}"
+
+
 def verdicts(notebooks: Notebooks) -> dict[str, str]:
-    """The table of each paper's verdicts, and a list that counts them."""
+    """The table of each paper's verdicts, and a list that sums them up."""
     files, counts = {}, []
     for paper in ("I", "II"):
-        rows, tally = [], Counter[str]()
-        for claim in (claim for claim in claims() if claim.paper == paper):
-            finding = claim.judge()
-            tally[finding.verdict] += 1
+        rows = []
+        for claim, finding in judged(paper):
             shown = claim.figure in pages.marked(notebooks[claim.page], "figure")
             if not shown and finding.seeds:
                 raise ValueError(f"{claim.page} has no figure {claim.figure!r} for its claim.")
             target = f"#{pages.label(claim.page, claim.figure)}" if shown else f"/{claim.page}.md"
             verdict = f"[**{finding.verdict}**]({target})" + " †" * claim.tuned_on_test
-            ours = finding.ours + (f" (n = {finding.seeds})" if finding.seeds else "")
+            ours = finding.ours + (f" (seeds: {finding.seeds})" if finding.seeds else "")
             rows.append([f"{claim.statement} ({claim.place})", verdict, claim.published, ours])
         body = table(["claim", "verdict", "the paper", "ours"], rows)
         files[f"verdicts-{paper}"] = pages.fenced("{table}", f":class: verdicts\n\n{body}")
-        listed = ", ".join(f"{count} {verdict}" for verdict, count in tally.most_common())
-        counts.append(
-            f"- [Paper {paper}](#verdicts-{paper.lower()}), {len(rows)} claims: {listed}."
-        )
+        counts.append(f"- [Paper {paper}](#verdicts-{paper.lower()}), {tally(paper)}")
     return {**files, "tally": "\n".join(counts)}
 
 

@@ -27,7 +27,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def relinked(markdown: str) -> str:
-    """Point links between notebooks at their pages."""
+    """Point links that work in the repository, to notebooks and the manual, at their pages."""
+    markdown = markdown.replace("](../book/", "](/")
     return re.sub(r"\]\((?:[\w./]*/)?(\w+)\.ipynb(#[\w-]+)?\)", r"](/\1.md\2)", markdown)
 
 

@@ -4,8 +4,8 @@ import re
 
 import iterlib
 from book.builder import BOOK, ROOT
+from book.builder.computed import judged, tally
 from book.builder.pages import table
-from iterlib.claims import claims
 from iterlib.plots import addition, style
 
 FIGURE = BOOK / "_static" / "headline.png"
@@ -48,15 +48,19 @@ def figure() -> str:
 
 
 def verdicts() -> str:
-    """The claims for which a paper gives a number."""
+    """Each paper's tally, and the claims for which it gives a number."""
     rows = []
-    for claim in claims():
-        if re.search(r"\d\.\d", claim.published) and (finding := claim.judge()).seeds:
+    for claim, finding in judged("I") + judged("II"):
+        if re.search(r"\d\.\d", claim.published) and finding.seeds:
             # The first figure of each is the one that decides.
-            figures = [text.split(", ")[0] for text in (claim.published, finding.ours)]
+            figures = [
+                re.split(r", (?=mean|in every)", t)[0] for t in (claim.published, finding.ours)
+            ]
             verdict = finding.verdict + " †" * claim.tuned_on_test
             rows.append([claim.paper, claim.statement, *figures, finding.seeds, verdict])
-    return table(["paper", "claim", "published", "ours", "seeds", "verdict"], rows)
+    tallies = "\n".join(f"- Paper {paper}, {tally(paper)}" for paper in ("I", "II"))
+    numbers = table(["paper", "claim", "published", "ours", "seeds", "verdict"], rows)
+    return f"{tallies}\n\nOf the claims that we ran, these have a published number:\n\n{numbers}"
 
 
 def updated(text: str) -> str:

@@ -200,7 +200,10 @@ def _size_is_harmless() -> Finding:
     grids = [error_map(result, 21) for result in BY_NAME["paper1-gcd"].runs()]
     ratios = [size_effect(grid) for grid in grids]
     twice = spread(size_effect(grid, 200) for grid in grids)
-    ours = f"at one chain length, error × {twice} at twice the size, × {spread(ratios)} at 8 times"
+    ours = (
+        f"for a gcd over 20 and one chain length, error × {twice} at twice the size, "
+        f"× {spread(ratios)} at 8 times"
+    )
     return _most((ratio <= FACTOR for ratio in ratios), ours)
 
 

@@ -79,7 +79,7 @@ def _steps_track_the_target() -> Finding:
     settings = runs[0].options
     ratios = steps_over_target(list(STEPS_OVER_T), settings["beta"], settings["eval_tmax"])
     holds = np.round(ratios, 2).tolist() == list(STEPS_OVER_T.values())
-    ours = ", ".join(f"{r:.3f} at n = {n}" for n, r in zip(STEPS_OVER_T, ratios, strict=True))
+    ours = " and ".join(f"{r:.3f} at n = {n}" for n, r in zip(STEPS_OVER_T, ratios, strict=True))
     return Finding(majority_verdict([holds]), f"{ours}, in every seed", len(runs))
 
 
@@ -154,7 +154,7 @@ CLAIMS = [
     ),
     _claim(
         "§4.3, Figure 4",
-        "That signed error increases",
+        "Log-factorial's signed error increases",
         "a plot",
         "factorial",
         "figure-4",

@@ -155,7 +155,7 @@ def _table_3() -> Finding:
 def _swapping() -> Finding:
     marks = {name: swap_matters(replies) for name, replies in _stand_ins().items()}
     ours = "; ".join(f"{name}: {'found' if mark else 'not found'}" for name, mark in marks.items())
-    return Finding(rule.majority_verdict(marks.values()), f"on stand-ins. {ours}", 1)
+    return Finding(rule.majority_verdict(marks.values()), ours, 1)
 
 
 def _dataset() -> Finding:
@@ -196,7 +196,7 @@ CLAIMS = [
         partial(_each_seed, inside, lambda x: x >= BOUNDED, "right answers"),
     ),
     _claim(
-        "§5.1, Figure 4a",
+        "B.2, Figure 4a",
         "Most of the Transformer's errors are carry errors",
         "“dominant”",
         "addition_errors",
@@ -255,7 +255,7 @@ CLAIMS = [
     ),
     _claim(
         "B.1, Figure 6",
-        "Swapping the two terms matters to a language model",
+        "Swapping the two terms matters to a language model (tested on stand-ins)",
         "“asymmetric”, for GPT-NeoX-20B",
         "language_model",
         "figure-6",

@@ -64,8 +64,8 @@ def _baseline(task: str, model: str, split: str = "") -> Experiment:
         model,
         {"split": split} if split else {},
         seeds=range(3),
-        weights=[0] if model == "grid" and task != "arc" else [],
-        half=True,
+        weights=range(3) if model == "stable" else [0] if model == "grid" and task != "arc" else [],
+        half=model != "stable",
         answers=task == "arc",
         measure=public if task in ("sudoku", "visual_sudoku", "arc") else None,
     )
