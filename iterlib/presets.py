@@ -17,7 +17,7 @@ PRESETS |= {
 }
 
 # The logical-task suite. Paper II's three models are made small enough for a
-# core-minute or two a run, and the Transformer masks its padding in decoding.
+# few core-minutes a run at most, and the Transformer masks its padding in decoding.
 _SMALL: dict[str, dict[str, Any]] = {
     "mlp": {"width": 256, "depth": 3, "dropout": 0.0, "batch_size": 128},
     "seq2seq": {"width": 128, "lr": 2e-3, "beta2": 0.98, "batch_size": 128},
@@ -34,7 +34,7 @@ _SMALL: dict[str, dict[str, Any]] = {
 }
 #: The epochs of the three models, in that order.
 _EPOCHS = {
-    "subtraction": (10, 8, 4),
+    "subtraction": (10, 40, 20),
     "multiplication": (10, 6, 4),
     "division": (10, 6, 5),
     "operation_table": (100, 100, 200),

@@ -140,8 +140,8 @@ page.source(*(type(task).compute for task in made.values()))
 # ## The baselines, and departures
 #
 # - On addition, the three models have Paper II's sizes, and retraining them takes hours. On the
-#   other operations they are small, for a core-minute or two a run, so a low score inside the
-#   range may mean too little training. The table gives each budget.
+#   other operations they are small, for a few core-minutes a run at most, so a low score inside
+#   the range may mean too little training. The table gives each budget.
 # - Away from addition, the Transformer masks an input's padding when it decodes, as it does in
 #   training. The authors' code does not.
 # - Each run keeps the epoch with the best validation score, so "inside" is a little flattering.
