@@ -45,7 +45,10 @@ class Baselines:
 
     def describe(self, *groups: Found) -> str:
         """Which runs a figure or a table shows."""
-        return self.page.describe([r for found in groups for runs in found.values() for r in runs])
+        each = [runs for found in groups for runs in found.values() if runs]
+        text = self.page.describe([run for runs in each for run in runs])
+        uneven = len({len(runs) for runs in each}) > 1
+        return text + " (some models have fewer, as the table says)" * uneven
 
     def table(self, groups: Mapping[str, Found], inside: str, beyond: str) -> None:
         """One row for each model on each task, with its budget; or a note that none is recorded."""

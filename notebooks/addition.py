@@ -57,8 +57,8 @@ absent = [f"the {NAMES[model]}" for model in runs if model not in shown]
 caveats = " ".join(study.caveats(runs[model]) for model in shown)
 
 scores = [
-    f"the {NAMES[model]} gets **{np.median(percents(runs[model], 'test')):.1f}%** right, against "
-    f"{np.median(percents(runs[model], 'val')):.1f}% inside it ({study.count(runs[model])})"
+    f"the {NAMES[model]} gets **{np.median(percents(runs[model], 'test')):.2f}%** right, against "
+    f"{np.median(percents(runs[model], 'val')):.2f}% inside it ({study.count(runs[model])})"
     for model in shown
 ]
 page.answer(

@@ -65,8 +65,8 @@ def reached(name, group):
 
 
 page.answer(
-    "Exact match inside the range → beyond it, for the best of the paper's models, and for our "
-    "`stable`, which reads digits in columns. "
+    "Exact match inside the range → beyond it, for the paper's model that is best inside it, and "
+    "for our `stable`, which reads digits in columns. "
     + " ".join(reached(name, group) for name, group in found.items())
 )
 
