@@ -35,5 +35,12 @@ EXPERIMENTS = [
         prefix="unmasked/",
         answers=True,
     ),
-    Experiment("addition-larger", "addition", "transformer", LARGER, seeds=[0], answers=True),
+    Experiment(
+        "addition-larger",
+        "addition",
+        "transformer",
+        {**LARGER, **_ROUNDED},
+        seeds=[0],
+        answers=True,
+    ),
 ]
