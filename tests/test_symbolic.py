@@ -7,7 +7,7 @@ from torch import nn
 
 import iterlib
 from iterlib import machine, plan
-from iterlib.models.layers import Dropout
+from iterlib.models.layers import Dropout, linear
 from iterlib.models.symbolic import Symbolic
 
 SMALL = {"train_range": (0, 1200), "train_size": 40, "val_size": 8, "test_size": 8}
@@ -96,6 +96,30 @@ def test_sizes_are_the_authors(name, count):
 def test_parameter_count_is_the_networks(name):
     model, network, *_ = build(name, width=24, depth=3)
     assert model.parameter_count() == sum(p.numel() for p in network.parameters())
+
+
+@pytest.mark.parametrize("rows", [0, 1, 37, 300])
+@pytest.mark.parametrize("layout", ["whole", "transposed", "sliced"])
+def test_linear_and_its_gradients_are_those_of_the_equation(rows, layout):
+    generator = torch.Generator().manual_seed(rows)
+
+    def matrix(height, width):
+        if layout == "transposed":
+            return torch.randn(width, height, generator=generator).T
+        spare = 3 * (layout == "sliced")
+        return torch.randn(height, width + spare, generator=generator)[:, spare:]
+
+    ours = [matrix(rows, 320), matrix(384, 320), torch.randn(384, generator=generator)]
+    ours = [part.requires_grad_() for part in ours]
+    x, weight, bias = exact = [part.detach().double().requires_grad_() for part in ours]
+    given, wanted, upstream = linear(*ours), x @ weight.T + bias, matrix(rows, 384)
+    pairs = zip(
+        (given, *torch.autograd.grad(given, ours, upstream)),
+        (wanted, *torch.autograd.grad(wanted, exact, upstream.double())),
+        strict=True,
+    )
+    for got, truth in pairs:
+        torch.testing.assert_close(got.double(), truth, atol=3e-4, rtol=0)
 
 
 def test_dropout_has_its_rate_and_keeps_the_mean():

@@ -1,8 +1,43 @@
-"""Two layers that compute what torch's own do, in less time on a CPU."""
+"""Layers that compute what torch's own do, in less time on a CPU."""
+
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+
+#: Torch gives float32 products to MKL, which leaves AVX-512 unused on AMD processors. oneDNN, which
+#: torch also ships, uses it. Where this is false, `linear` is torch's own.
+ONEDNN = torch.backends.cpu.get_cpu_capability() == "AVX512" and hasattr(
+    torch.ops.mkldnn, "_linear_pointwise"
+)
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """x weightᵀ + bias, for the rows of a matrix x."""
+    plain = x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+    large = len(x) * weight.numel() >= 2**22  # below this, a call costs more than it saves
+    if ONEDNN and plain and large:
+        return _Linear.apply(x, weight, bias)
+    return nn.functional.linear(x, weight, bias)
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        # oneDNN is quick on a matrix or its transpose, and very slow on any other layout.
+        weight = weight if weight.T.is_contiguous() else weight.contiguous()
+        return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        (x, weight), wanted = ctx.saved_tensors, ctx.needs_input_grad
+        return (
+            linear(gradient, weight.T) if wanted[0] else None,
+            linear(gradient.T, x.T) if wanted[1] else None,
+            gradient.sum(0) if wanted[2] else None,
+        )
 
 
 class Dropout(nn.Module):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
 
+from iterlib.models.layers import linear
 from iterlib.models.symbolic import Network, Symbolic, SymbolicOptions
 from iterlib.models.vocabulary import PAPER_WIDTH, Vocabulary
 from iterlib.options import option

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
 
-from iterlib.models.layers import Dropout, Packing
+from iterlib.models.layers import Dropout, Packing, linear
 from iterlib.models.symbolic import Network, Symbolic, SymbolicOptions
 from iterlib.models.vocabulary import Vocabulary
 from iterlib.options import option
@@ -108,7 +107,7 @@ class TransformerNetwork(Network):
             projected = packing.pad(linear(x, attention.in_proj_weight, attention.in_proj_bias))
             queries, seen = projected.split([self.width, 2 * self.width], -1)
             mixed = self._attend(queries, seen, visible)
-            x = layer.norm1(self.dropout(attention.out_proj(packing.pack(mixed)), x))
+            x = layer.norm1(self.dropout(_through(attention.out_proj, packing.pack(mixed)), x))
             x = layer.norm2(self.dropout(self._feedforward(layer, x), x))
         x = self.core.encoder.norm(x)
         w, crosses = self.width, [layer.multihead_attn for layer in self.core.decoder.layers]
@@ -133,10 +132,10 @@ class TransformerNetwork(Network):
             queries, seen = projected.split([w, 2 * w], -1)
             past[i : i + 1] = [torch.cat([past[i], seen], 1) if before else seen]
             mixed = self._attend(queries, past[i], causal)
-            x = layer.norm1(self.dropout(own.out_proj(packing.pack(mixed)), x))
+            x = layer.norm1(self.dropout(_through(own.out_proj, packing.pack(mixed)), x))
             queries = packing.pad(linear(x, cross.in_proj_weight[:w], cross.in_proj_bias[:w]))
             mixed = self._attend(queries, memory, visible)
-            x = layer.norm2(self.dropout(cross.out_proj(packing.pack(mixed)), x))
+            x = layer.norm2(self.dropout(_through(cross.out_proj, packing.pack(mixed)), x))
             x = layer.norm3(self.dropout(self._feedforward(layer, x), x))
         return self.output(self.core.decoder.norm(x))
 
@@ -160,7 +159,11 @@ class TransformerNetwork(Network):
         return mixed.transpose(1, 2).flatten(2)
 
     def _feedforward(self, layer: Any, x: Tensor) -> Tensor:
-        return layer.linear2(self.dropout(layer.linear1(x).relu()))
+        return _through(layer.linear2, self.dropout(_through(layer.linear1, x).relu()))
+
+
+def _through(layer: nn.Linear, x: Tensor) -> Tensor:
+    return linear(x, layer.weight, layer.bias)
 
 
 class Transformer(Symbolic):
