@@ -40,6 +40,8 @@ from iterlib.notebook import Page
 page = Page("arithmetic", globals())
 
 # %%
+from statistics import median
+
 import iterlib
 from iterlib import baselines, options
 from iterlib.plots import style
@@ -59,8 +61,9 @@ def reached(name, group):
     theirs = baselines.best({m: runs for m, runs in group.items() if m != "stable"}, "val")
     parts = []
     for model in filter(group.get, [theirs and theirs[0], "stable"]):
-        inside, beyond = (baselines.best({model: group[model]}, s)[1] for s in ("val", "test"))
-        parts.append(f"`{model}` {inside:.1%} → {beyond:.1%}")
+        inside, beyond = (baselines.shares(group[model], split) for split in ("val", "test"))
+        if inside and beyond:
+            parts.append(f"`{model}` {median(inside):.1%} → {median(beyond):.1%}")
     return f"**{name.capitalize()}:** {', '.join(parts) or 'no run'}."
 
 

@@ -58,13 +58,15 @@ def _sudoku() -> tasks.Task:
 
 
 def _baseline(task: str, model: str, split: str = "") -> Experiment:
+    # The seeds whose weights ship. The other baselines' weights are too large.
+    weights = {"stable": [0, 1, 2], "grid": [] if task == "arc" else [0]}
     return Experiment(
         "-".join(filter(None, ("suite", task, split, model))),
         _sudoku if task == "sudoku" else task,
         model,
         {"split": split} if split else {},
         seeds=range(3),
-        weights=range(3) if model == "stable" else [0] if model == "grid" and task != "arc" else [],
+        weights=weights.get(model, []),
         half=model != "stable",
         answers=task == "arc",
         measure=public if task in ("sudoku", "visual_sudoku", "arc") else None,
