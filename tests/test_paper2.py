@@ -65,10 +65,7 @@ def test_the_rule_for_accuracies():
 
 @pytest.mark.parametrize("experiment", [e for e in EXPERIMENTS if e.weights], ids=lambda e: e.name)
 def test_shipped_weights_give_the_recorded_exact_match(experiment):
-    try:
-        result = experiment.runs()[0]
-    except LookupError:
-        pytest.skip(f"{experiment.name} is not recorded")
+    result = experiment.runs()[0]
     inputs, truths = map(np.array, zip(*result.task.examples("test"), strict=True))
     stored = np.array(result.answers("test"))
     right = stored == truths

@@ -9,20 +9,12 @@ from book.builder.pages import table
 from iterlib.plots import addition, style
 
 FIGURE = BOOK / "_static" / "headline.png"
-TITLES = {
-    "transformer": "Paper II's Transformer",
-    "seq2seq": "Paper II's seq2seq model",
-    "stable": "our column cell",
-}
+TITLES = {"transformer": "Paper II's Transformer", "stable": "our column cell"}
 
 
 def compared() -> list[iterlib.Result]:
-    """Seed 0 of the best of Paper II's models that is recorded, and of ours."""
-    try:
-        theirs = iterlib.recorded("addition", "transformer")
-    except LookupError:
-        theirs = iterlib.recorded("addition", "seq2seq")
-    return [theirs[0], iterlib.recorded("addition", "stable")[0]]
+    """Seed 0 of the best of Paper II's models, and of ours."""
+    return [iterlib.recorded("addition", model)[0] for model in TITLES]
 
 
 def draw() -> None:
