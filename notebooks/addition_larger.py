@@ -57,17 +57,19 @@ else:
     result = study.pick(runs, seed)
     read = sums.read(result)
     score = np.median(percents(runs, "test"))
+    largest = read.span[1]
+    above = read.truth > largest
     page.answer(f"""
         Outside the training square the {NAMES[model]} is
         {"still mostly wrong" if score < 50 else "mostly right"}: it gets **{score:.1f}%** of the
-        test pairs right ({study.count(runs)}).
+        test pairs right ({study.count(runs)}). Of the {above.sum():,} whose sum is larger than any
+        in training, seed {seed} gets **{read.right[above].sum():,}** right.
     """)
 
 # %%
 if runs:
     figure, axes = style.figure(height=4.8)
     addition.correctness_map(axes, result)
-    largest = read.span[1]
     line = axes.axline(
         (0, largest), slope=-1, color=style.BLACK, lw=1, ls="--", label=f"a + b = {largest}"
     )
@@ -113,7 +115,7 @@ if runs:
     regions = {
         f"within {margin:g} of the square": read.distance <= margin,
         "farther out": read.distance > margin,
-        f"a + b > {largest}": read.truth > largest,
+        f"a + b > {largest}": above,
     }
     page.table(
         ["seed", "validation", "test", *regions],
@@ -132,5 +134,6 @@ if runs:
 # - The paper gives only the two ranges. The authors' code draws 100,000 pairs, trains on 80% of
 #   them for 50 epochs, and validates on 10%; we do the same. It has no size for this test set, so
 #   we keep the main experiment's.
-# - One seed cannot show whether a patch of right answers is steady.
+# - We have one seed. The paper itself calls the patches above the line unsteady, so a seed without
+#   one is weak evidence against it.
 # - The departures of [the addition page](addition.ipynb) hold here too.
