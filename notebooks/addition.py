@@ -189,6 +189,8 @@ if found := runs.get("transformer"):
         finding = "Mostly."
     else:
         finding = "In part only." if cost >= 1 else "No."
+    if with_masks == 100 and 1 <= cost < shortfall:
+        finding = "They explain all of our shortfall, which is smaller than the paper's."
     page.say(f"""
         **{finding}** For {study.count(found)}, validation is {with_masks:.2f}% with the masks and
         {without:.2f}% without: a difference of {cost:.1f} points, where the paper's {paper}% is
@@ -220,7 +222,8 @@ else:
 # - The paper has ten trials of each model. The table gives our number, n.
 # - All our seeds share one draw of the pairs. The authors draw new training pairs for each trial.
 # - A run stops once its validation score is 100%, since no later epoch can score higher. The
-#   authors train on and give a tie to the later epoch, whose test score may differ.
+#   Transformer must reach that with and without the masks. The authors train on and give a tie to
+#   the later epoch, whose test score may differ. The first caption names any run that stopped.
 # - A run with `precision="bfloat16"` rounds its matrix products in training, to save hours. The
 #   paper uses float32. The first caption says which runs do.
 # - The paper leaves out the MLP's input coding, the dropout rates, the vocabulary of 97 symbols

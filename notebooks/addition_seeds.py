@@ -114,9 +114,10 @@ if runs:
     )
 if runs[1:]:
     page.say(f"""
-        Every seed gets {right.all(0).mean():.1%} of the test pairs right, and at least one gets
-        {right.any(0).mean():.1%}. The SD of the test score is {np.std(scores, ddof=1):.2f} points,
-        against the paper's {TABLE_2[model]["test"][1]} over ten trials.
+        Of the test pairs, {right.all(0).mean():.1%} are right in every seed, and
+        {right.any(0).mean():.1%} in at least one. The SD of the test score is
+        {np.std(scores, ddof=1):.2f} points, against the paper's {TABLE_2[model]["test"][1]} over
+        ten trials.
     """)
 
 # %% [markdown]

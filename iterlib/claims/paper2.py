@@ -73,8 +73,8 @@ def carries(read: Sums) -> float:
 
 
 def endings(read: Sums) -> float:
-    """The share of all answers that are right but for a misplaced end token."""
-    return share(np.isin(read.kinds, (sums.EARLY, sums.LATE)))
+    """The share of all answers that are right but for an early end token: the paper's stripes."""
+    return share(read.kinds == sums.EARLY)
 
 
 def beyond(read: Sums) -> float:
@@ -127,14 +127,15 @@ def _each_seed(
     runs = _runs(larger=larger)
     values = [measure(sums.read(result)) for result in runs]
     verdict = rule.majority_verdict(map(holds, values))
-    return _finding(verdict, f"{statistics.median(values):.1%} of {of}", runs)
+    middle = statistics.median(values)
+    return _finding(verdict, f"{middle:.{3 if middle < 0.01 else 1}%} of {of}", runs)
 
 
 def _seeds_differ() -> Finding:
     if not (values := overlaps(_runs())):
         return Finding(NOT_RUN, "one recorded seed, and this needs two", 1)
     verdict = rule.majority_verdict(value < SAME_AREA for value in values)
-    ours = f"two seeds share {statistics.median(values):.0%} of their right answers"
+    ours = f"two seeds share {statistics.median(values):.0%} of the pairs that either gets right"
     return _finding(verdict, ours, _runs())
 
 
@@ -205,7 +206,7 @@ CLAIMS = [
     ),
     _claim(
         "§5.1, Figure 4a",
-        "Some of the Transformer's answers misplace the end token",
+        "The Transformer's answers that end a digit early form visible stripes",
         "“some stripes”",
         "addition_errors",
         "figure-4a",
@@ -239,7 +240,7 @@ CLAIMS = [
     ),
     _claim(
         "B.3, Figure 9",
-        "Trained on a larger square, it gets some sums right beyond the training sums",
+        "Trained on a larger square, it gets a visible area right beyond the training sums",
         "an area above a + b = 5000",
         "addition_larger",
         "figure-9",

@@ -10,7 +10,7 @@ LARGER = {
     "val_size": 10_000,
     "epochs": 50,
 }
-#: A departure: matrix products in training are rounded, which halves the hours that a run takes.
+#: A departure: matrix products in training are rounded, which shortens a run.
 _ROUNDED = {"precision": "bfloat16"}
 
 EXPERIMENTS = [
