@@ -131,6 +131,11 @@ def test_every_recorded_run_opens_and_came_from_committed_code():
     assert sum(path.stat().st_size for path in results.RECORDS.rglob("*")) < 40e6
 
 
+def test_every_experiment_ships_all_its_seeds():
+    for name, experiment in catalogue().items():
+        assert [result.seed for result in experiment.runs()] == list(experiment.seeds), name
+
+
 @pytest.mark.parametrize("name", [name for name in catalogue() if name.startswith("paper1")])
 def test_paper_one_scores_follow_from_the_shipped_weights(name):
     runs = catalogue()[name].runs()

@@ -1,5 +1,6 @@
 """`python -m book.builder` builds book/_build/html. Any warning or failed cell fails it."""
 
+import argparse
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -59,4 +60,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(prog="python -m book.builder", description=__doc__).parse_args()
     sys.exit(main())

@@ -52,7 +52,8 @@ def verdicts() -> str:
             rows.append([claim.paper, claim.statement, *figures, finding.seeds, verdict])
     tallies = "\n".join(f"- Paper {paper}, {tally(paper)}" for paper in ("I", "II"))
     numbers = table(["paper", "claim", "published", "ours", "seeds", "verdict"], rows)
-    return f"{tallies}\n\nOf the claims that we ran, these have a published number:\n\n{numbers}"
+    lead = "Of the claims that we ran, these have a published number. Ours is the median seed's."
+    return f"{tallies}\n\n{lead}\n\n{numbers}"
 
 
 def updated(text: str) -> str:
