@@ -146,3 +146,14 @@ def test_the_playground_works_by_keyboard_and_explains_bad_input(visit):
 
     page.press("#gate-target", "ArrowRight")
     assert "Asked for 9 steps" in page.inner_text("#gate-status")
+
+
+@pytest.mark.parametrize("name", ["index", "addition"])
+def test_verdicts_fit_the_narrowest_window_with_both_sidebars(visit, name):
+    page = visit(name)
+    page.set_viewport_size({"width": 1200, "height": 800})
+    page.reload()  # A sidebar slides in after a resize, and takes its room only at the end.
+    hidden = page.eval_on_selector_all(
+        "article table", "all => all.map(t => t.scrollWidth - t.parentElement.clientWidth)"
+    )
+    assert max(hidden) <= 1
