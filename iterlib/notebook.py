@@ -123,10 +123,14 @@ class Page:
     ) -> None:
         """Show a table. Every cell is shown as text, never as markup or mathematics."""
 
+        def cell(text: str, tag: str) -> str:
+            # A very long word may break, or it would push the other columns out of sight.
+            long = any(len(word) > 20 for word in text.split())
+            wraps = ' style="overflow-wrap: anywhere; min-width: 7em"' * long
+            return f"<{tag}{wraps}>{html.escape(text)}</{tag}>"
+
         def row(cells: Sequence[Any], tag: str) -> str:
-            return (
-                "<tr>" + "".join(f"<{tag}>{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>"
-            )
+            return f"<tr>{''.join(cell(str(c), tag) for c in cells)}</tr>"
 
         rows = list(rows)
         title = f"<caption>{html.escape(caption)}</caption>" if caption else ""

@@ -148,8 +148,8 @@ def test_the_playground_works_by_keyboard_and_explains_bad_input(visit):
     assert "Asked for 9 steps" in page.inner_text("#gate-status")
 
 
-@pytest.mark.parametrize("name", ["index", "addition"])
-def test_verdicts_fit_the_narrowest_window_with_both_sidebars(visit, name):
+@pytest.mark.parametrize("name", ["index", "addition", "language_model"])
+def test_wide_tables_fit_the_narrowest_window_with_both_sidebars(visit, name):
     page = visit(name)
     page.set_viewport_size({"width": 1200, "height": 800})
     page.reload()  # A sidebar slides in after a resize, and takes its room only at the end.
