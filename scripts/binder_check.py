@@ -22,14 +22,16 @@ COMMAND = "papermill notebooks/gcd.ipynb -p tmax 10"
 BASE = "/user/reader/"
 
 #: Runs a command, and writes its exit code, its seconds and its peak memory to a file. The memory
-#: is that of the whole process tree, sampled ten times a second.
+#: is that of the whole process tree, sampled ten times a second. A process counts from its second
+#: sample: until it has loaded its own program, it reports its parent's memory as its own.
 METER = """
 import json, subprocess, sys, time, psutil
-started, peak = time.monotonic(), 0
+started, peak, seen = time.monotonic(), 0, set()
 child = subprocess.Popen(sys.argv[2:])
 while child.poll() is None:
     try:
-        peak = max(peak, sum(p.memory_info().rss for p in psutil.Process().children(True)))
+        before, seen = seen, set(psutil.Process().children(True))
+        peak = max(peak, sum(p.memory_info().rss for p in before & seen))
     except psutil.NoSuchProcess:
         pass
     time.sleep(0.1)
