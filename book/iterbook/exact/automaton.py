@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from iterbook.exact import further_tasks
+from iterbook.exact import further_tasks, new_rules
 from iterbook.remedies import ladder
 from iterbook.remedies.long_sums import DIGITS, exact_match, sums_of
 from iterlib.engine.experiment import Experiment
@@ -147,14 +147,19 @@ RPNI = {
 
 BRACKETS = _run("brackets", further_tasks.brackets, range(3))
 
-#: A further task that it does not learn has one seed.
+#: The further tasks that take minutes, and so have one seed.
+SLOW = ("larger_number", "sort_digits")
 FURTHER = {
     name: _run(
         f"further-{name}",
         partial(further_tasks.task, name),
-        range(1) if name == "larger_number" else range(3),
+        range(1) if name in SLOW else range(3),
     )
     for name in further_tasks.TASKS
+}
+
+NEW_RULES = {
+    name: _run(f"new-{name}", partial(new_rules.task, name), range(1)) for name in new_rules.RULES
 }
 
 #: Other arithmetic, by what a table calls it.
@@ -201,6 +206,7 @@ EXPERIMENTS = [
     *RPNI.values(),
     BRACKETS,
     *FURTHER.values(),
+    *NEW_RULES.values(),
     *ARITHMETIC.values(),
     *ABLATIONS.values(),
 ]
