@@ -20,6 +20,8 @@ from iterlib.tasks.addition import Addition
 
 #: The most attention scores of one layer, in one pass of validation or prediction: 64 MB.
 PASS_SCORES = 2**24
+#: Beyond this many keys, torch's own attention predicts faster than ours.
+LONG = 64
 #: With `places`, this many numbers of one text are told apart. Later ones look like the last.
 MAX_FIELDS = 128
 #: The share of training over which the schedule "cosine" raises the learning rate from 0.
@@ -265,6 +267,9 @@ class TransformerNetwork(Network):
         """(batch, queries, width): each head's mixture of the values that a query may see."""
         queries = self._by_head(queries)
         keys, values = map(self._by_head, keys_and_values.chunk(2, -1))
+        if not self.training and keys.shape[2] > LONG:
+            mixed = nn.functional.scaled_dot_product_attention(queries, keys, values, visible)
+            return mixed.transpose(1, 2).flatten(2)
         scores = (queries @ keys.mT).float() / math.sqrt(queries.shape[-1])
         # Torch's softmax along a short last axis is not vectorised, so the keys go first.
         scores = scores.masked_fill(~visible, -math.inf).movedim(-1, 0).contiguous()
