@@ -15,7 +15,7 @@ from iterlib.tasks.base import SPLITS
 #: The settings that are no options: they say which version of the code made a run.
 REVISIONS = ("task_revision", "model_revision")
 #: These options of a task leave its test set as it is, so they count among the model's settings.
-_TRAINING_ONLY = ("train_size", "val_size")
+_TRAINING_ONLY = ("train_size", "val_size", "train_up_to")
 _FACTS = ["source", "label", "task", "model", "seed", "status", "metrics", "fingerprint"]
 _SETTINGS = ["settings", "task_settings"]
 

@@ -41,6 +41,9 @@ class FormalTask(Task):
         low=2,
         high=MAX_LENGTH,
     )
+    train_up_to: int | None = option(
+        None, "train and validate only up to this length, and keep the test as it is", low=1
+    )
     train_size: int = option(20_000, "training examples, at most", low=1, high=MAX_EXAMPLES)
     val_size: int = option(1_000, "validation examples, at most", low=0, high=MAX_EXAMPLES)
     test_size: int = option(920, "test examples, at most", low=1, high=MAX_EXAMPLES)
@@ -132,8 +135,14 @@ class FormalTask(Task):
 
     def validate(self) -> None:
         lengths.check_lengths(self.train_length, self.test_length)
+        if self.train_up_to and self.train_up_to > self.train_length:
+            raise ValueError(
+                f"train_up_to may not exceed train_length ({self.train_length}); "
+                f"got {self.train_up_to}."
+            )
         if not self._train_lengths:
-            raise ValueError(f"No input of {self.name} is that short; raise train_length.")
+            limit = "train_up_to" if self.train_up_to else "train_length"
+            raise ValueError(f"No input of {self.name} is that short; raise {limit}.")
         if not self._test_lengths:
             raise ValueError(
                 f"No input of {self.name} has a length from {self.train_length + 1} to "
@@ -145,7 +154,8 @@ class FormalTask(Task):
 
     @cached_property
     def _train_lengths(self) -> list[int]:
-        return [n for n in range(1, self.train_length + 1) if self.has_length(n)]
+        longest = self.train_up_to or self.train_length
+        return [n for n in range(1, longest + 1) if self.has_length(n)]
 
     @cached_property
     def _test_lengths(self) -> list[int]:
@@ -158,9 +168,13 @@ class FormalTask(Task):
 
     @cached_property
     def _train_and_val(self) -> dict[str, list[str]]:
-        return lengths.draw_train_and_val(
+        drawn = lengths.draw_train_and_val(
             self.sample, self._train_lengths, self.train_size, self.val_size, self._seed
         )
+        if self.train_up_to:  # so few inputs are left that the shared ones would lift the score
+            trained_on = set(drawn["train"])
+            drawn["val"] = [x for x in drawn["val"] if x not in trained_on]
+        return drawn
 
 
 @dataclass(frozen=True)
