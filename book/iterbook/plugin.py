@@ -8,7 +8,7 @@ from iterlib.models.base import Model
 
 
 def models() -> list[type[Model]]:
-    """The three hand-fitted learners, the exact learners' baselines, and two for the remedies."""
+    """The three hand-fitted learners, their baselines, two for the remedies, and gSCAN's."""
     from iterbook.exact.columns.model import Columns
     from iterbook.exact.registers.baseline import SoftRegisters
     from iterbook.exact.registers.model import Registers
@@ -17,8 +17,10 @@ def models() -> list[type[Model]]:
     from iterbook.exact.sequences.model import Sequences
     from iterbook.remedies.coupling import Coupling
     from iterbook.remedies.modular.model import Modular
+    from iterbook.suite.glimpse import Glimpse
 
-    return [Columns, Registers, Sequences, SoftRegisters, SparseRegression, Modular, Coupling, RPNI]
+    hand_fitted: list[type[Model]] = [Columns, Registers, Sequences]
+    return [*hand_fitted, SoftRegisters, SparseRegression, Modular, Coupling, RPNI, Glimpse]
 
 
 def experiments() -> list[Experiment]:

@@ -55,7 +55,7 @@ PAGES = {
     "arithmetic": ["suite-subtraction-*", "suite-multiplication-*", "suite-division-*"],
     "operation_table": ["suite-operation_table-*", "suite-grokking"],
     "sudoku": ["suite-*sudoku-*"],
-    "scan": ["suite-scan-*"],
+    "scan": ["suite-scan-*", "suite-gscan-*"],
     "grid_world": ["suite-grid_world*"],
     "arc": ["suite-arc-*"],
     "logical_tasks": ["suite-*"],

@@ -7,6 +7,7 @@ each run on those public files. Only the scores are kept.
 import os
 import time
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from iterlib.engine.experiment import Experiment
 from iterlib.engine.results import Result
 from iterlib.support.progress import say
 from iterlib.tasks import SUITES
+from iterlib.tasks.readers.gscan import SPLITS as GSCAN_SPLITS
 
 #: Paper II's three models, which read and write strings.
 STRINGS = ("transformer", "seq2seq", "mlp")
@@ -55,6 +57,22 @@ def _public_sets(task: str, folder: Path) -> dict[str, tasks.Task]:
     return {name: tasks.task(task, path=folder / "sudoku" / name) for name in files}
 
 
+def other_splits(result: Result) -> dict[str, np.ndarray]:
+    """The exact match on each test of gSCAN that shares the run's training set."""
+    names = [name for name in GSCAN_SPLITS if name != "length"]
+    shares = []
+    for name in names:
+        task = result.task if name == "random" else _gscan(name)
+        shares.append(metrics.evaluate(task, result.predict, "test")["test"]["exact_match"])
+    return {"split_name": np.array(names), "split_exact_match": np.array(shares)}
+
+
+@cache
+def _gscan(split: str) -> tasks.Task:
+    """The seeds share a task, because drawing its examples takes seconds."""
+    return tasks.task("gscan", split=split)
+
+
 def _baseline(task: str, model: str, **options: Any) -> Experiment:
     """Three seeds of a model at its preset. `options` may change both the task and the model."""
     if task in SUITES["chomsky"]:
@@ -66,8 +84,33 @@ def _baseline(task: str, model: str, **options: Any) -> Experiment:
     return Experiment(name, task, model, options, seeds=range(3))
 
 
+# These train on lengths up to 10, and take the benchmark's own test. Seed 100 chose them.
+_SHORT = {"train_up_to": 10}
+_WIDE = {**_SHORT, "width": 128, "lr": 5e-3, "batch_size": 64, "curriculum": 0.0, "steps": 3000}
+_TINY = {
+    **_SHORT,
+    "width": 32,
+    "feedforward": 64,
+    "lr": 5e-3,
+    "batch_size": 64,
+    "schedule": "cosine",
+}
+_SHALLOW = {**_TINY, "depth": 1, "feedforward": 128, "lr": 2e-3}
+
+UNRECORDED = [
+    replace(_baseline("gscan", "glimpse"), measure=other_splits),
+    _baseline("reverse", "lstm", **_SHORT),
+    _baseline("duplicate", "lstm", **_WIDE),
+    _baseline("binary_addition", "lstm", **_WIDE),
+    _baseline("even_pairs", "transformer", **_TINY, epochs=20),
+    _baseline("parity", "transformer", **_SHALLOW, epochs=120),
+    _baseline("cycle_navigation", "transformer", **_TINY, epochs=3),
+    _baseline("reverse", "transformer", **_TINY, epochs=32),
+    _baseline("duplicate", "transformer", **_TINY, epochs=32),
+    _baseline("binary_addition", "transformer", **_TINY, epochs=24),
+]
+
 #: Each `lstm`, `mlp`, `seq2seq` and `transformer` here gets 90% on validation data, as a median.
-#: One that needs a smaller task is one more line: `_baseline("reverse", "lstm", train_length=10)`.
 BASELINES = [
     replace(_baseline("subtraction", "stable"), weights=range(3)),
     replace(_baseline("multiplication", "stable"), weights=range(3)),
@@ -109,4 +152,4 @@ GROKKING = Experiment(
     seeds=range(3),
 )
 
-EXPERIMENTS = [GROKKING, *BASELINES]
+EXPERIMENTS = [GROKKING, *BASELINES, *UNRECORDED]
