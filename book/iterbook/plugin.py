@@ -25,7 +25,7 @@ def models() -> list[type[Model]]:
 
 def experiments() -> list[Experiment]:
     """Every experiment that the book records."""
-    from iterbook.exact import automaton, stable
+    from iterbook.exact import automaton, stable, tape
     from iterbook.paper1 import ablations, halting, horizons, settings
     from iterbook.paper1 import experiments as paper1
     from iterbook.paper2 import experiments as paper2
@@ -43,6 +43,7 @@ def experiments() -> list[Experiment]:
         *written_steps.EXPERIMENTS,
         *modules.EXPERIMENTS,
         *automaton.EXPERIMENTS,
+        *tape.EXPERIMENTS,
         *stable.EXPERIMENTS,
         *suite.EXPERIMENTS,
     ]

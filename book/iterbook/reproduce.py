@@ -46,6 +46,7 @@ PAGES = {
     "intermediate_steps": ["steps-*", "ladder-*-plain"],
     "modules": ["modules-*"],
     "automaton": ["automaton-*", "rpni-*"],
+    "tape": ["tape-*"],
     "stable_addition": [
         *("stable-addition", "stable-gift-*", "stable-few-*", "stable-rule-*", "stable-base-*"),
         *("stable-multiplication", "matched-gru"),

@@ -17,6 +17,7 @@ from iterlib.models.symbolic.lstm import LSTM
 from iterlib.models.symbolic.mlp import MLP
 from iterlib.models.symbolic.seq2seq import Seq2seq
 from iterlib.models.symbolic.transformer import Transformer
+from iterlib.models.tape import Tape
 from iterlib.support import options, plugins
 from iterlib.tasks import Task
 
@@ -34,6 +35,7 @@ MODELS: list[type[Model]] = [
     MLP,
     LSTM,
     AutomatonModel,
+    Tape,
 ]
 
 
