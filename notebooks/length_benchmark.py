@@ -32,7 +32,7 @@ page = Page("length_benchmark", globals())
 #
 # `iterlib.benchmark` trains a model on each task, once for each seed. That takes about half an hour
 # for [our small LSTM](../book/manual/benchmark.md#the-models), a standard recurrent network, so by
-# default the page reads recorded runs.
+# default the page reads recorded runs. This part shows a model's default setting alone.
 
 # %% tags=["show-input"]
 from contextlib import suppress
@@ -73,13 +73,13 @@ table = iterlib.table(runs)
 def summary(model):
     """Sentences that sort the tasks by what a model does on them."""
     by_task = table[table["model"] == model].groupby("task", sort=False)
-    inside = by_task["val_exact_match"].mean()
-    beyond = by_task["test_exact_match"].mean()[inside >= LEARNED]
+    inside = by_task["val_exact_match"].median()
+    beyond = by_task["test_exact_match"].median()[inside >= LEARNED]
     kept = [f"`{name}`" for name in beyond.index[beyond >= KEPT]]
     lost = [f"`{name}` ({percent(share, 0)})" for name, share in beyond[beyond < KEPT].items()]
     text = f"`{model}` learns {len(beyond)} of {len(names)} tasks at the training lengths."
     if absent := len(names) - len(inside):
-        text += f" On {absent} of the {len(names)} it has no recorded run."
+        text += f" On {absent} of the {len(names)} it has no recorded run of this setting."
     if kept:
         text += f""" On longer inputs it stays at {percent(KEPT, 0)} or more on **{len(kept)}** of
             them: {", ".join(kept)}."""
@@ -96,7 +96,7 @@ if page.changed.keys() & lengths.keys():
         and the test up to {test_length}. Compare the table of recorded runs below."""
 page.answer(f"""
     {departure} {" ".join(map(summary, models))} A task counts as learned when
-    {percent(LEARNED, 0)} of the answers are right in every symbol. Each score is a mean over
+    {percent(LEARNED, 0)} of the answers are right in every symbol. Each score is a median over
     {page.describe(runs)}.
 """)
 
@@ -122,7 +122,7 @@ figure = plt.figure(figsize=(7.5, 0.8 + 1.5 * lines), layout="constrained")
 for place, (name, rows) in enumerate(panels, start=1):
     axes = figure.add_subplot(lines, min(3, len(panels)), place)
     look = dict(hue="model", hue_order=models, errorbar=("pi", 100), legend=place == 1)
-    sns.lineplot(rows, x="difficulty", y="exact_match", ax=axes, **look)
+    sns.lineplot(rows, x="difficulty", y="exact_match", estimator="median", ax=axes, **look)
     axes.axvspan(1, train_length, color="grey", alpha=0.15, linewidth=0)
     axes.set(title=name, xscale="log", xlim=(1, test_length), ylim=(-0.04, 1.04))
     axes.set(xlabel="", ylabel="")
@@ -136,8 +136,8 @@ page.caption(
     figure,
     "accuracy-by-length",
     caption=f"""**Right answers against the length of the input**, in {page.describe(runs)}. A
-    line is the mean over seeds, and its band is their range. The grey lengths were trained on, and
-    are scored on validation inputs. Where an answer is one of five digits, guessing gets 0.2.""",
+    line is the median over seeds, and its band is their range. The grey lengths were trained on,
+    and are scored on validation inputs. Among five digits, guessing gets 0.2.""",
     alt="A panel for each task, with each model's share of right answers against input length.",
 )
 
@@ -165,11 +165,15 @@ if len(curves):
 # %% [markdown]
 # ## Over many seeds
 #
-# The parameters do not change these recorded runs of the LSTM, and of [our automaton and the
-# classical learner RPNI](automaton.ipynb). A model that never learned a task says nothing about
-# extrapolation, so the table gives the score *inside* the training lengths as well as *beyond*
-# them. Where the LSTM has a dash, it did not learn the task in 4,000 steps, or under a minute of
-# one core. That may be the limit of this budget, and not of LSTMs.
+# The parameters do not change these recorded runs of the LSTM, of a small Transformer, and of [our
+# automaton and the classical learner RPNI](automaton.ipynb). A model that never learned a task says
+# nothing about extrapolation, so the table gives the score *inside* the training lengths as well as
+# *beyond* them. To learn its task in about a minute of one core, a model with a † trained only on
+# lengths up to 10. It takes the same test, which is a longer reach for it.
+#
+# Where the LSTM has a dash, it did not learn lengths up to 40 in 4,000 steps. The Transformer did
+# not learn `modular_arithmetic` up to length 10 in 9,000 steps, or three minutes, and we did not
+# try it on its other tasks with a dash. These may be limits of our budget, and not of the models.
 
 # %%
 from iterbook.suite import pages
@@ -178,10 +182,10 @@ suite = iterlib.tasks.SUITES["chomsky"]
 iterlib.report(pages.recorded(*suite))
 
 # %% [markdown]
-# **Neither network comes to these tasks unseen.** Each uses one setting for all fifteen. We chose
-# the LSTM's on five of them, and [the automaton's](../book/manual/automaton.md) on nearly all that
-# it solves. We chose with other seeds than these, but did look at scores beyond the training range.
-# A model that you run once, untuned, is at a disadvantage.
+# **No network comes to these tasks unseen.** We chose the LSTM's default setting on five of them,
+# and [the automaton's](../book/manual/automaton.md) on nearly all that it solves. We chose with
+# other seeds than these, but did look at scores beyond the training range. A setting with a † was
+# chosen for its task. A model that you run once, untuned, is at a disadvantage.
 #
 # The *tokens* column is the measure of Delétang et al.: the share of an answer's symbols that are
 # right, for the best seed. Random bits of the right length score about 50%. It is not directly

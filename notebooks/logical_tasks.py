@@ -153,8 +153,8 @@ page.answer(f"""
 # that time, we leave the model out. Our three learners are shown even where they fail. [The grid
 # model](sudoku.ipynb) is told which cells are neighbours, and [the column
 # learner](stable_addition.ipynb) reads digits in columns. [The automaton](automaton.ipynb) reads
-# plain strings, but its setting was chosen on addition and on most of the benchmark. No model is
-# recorded on gSCAN.
+# plain strings, but its setting was chosen on addition and on most of the benchmark. [The glimpse
+# model](scan.ipynb) is built for gSCAN.
 
 # %%
 from iterbook.suite.experiments import SHOWN
@@ -184,5 +184,6 @@ page.table(
     ],
     "Answers that are exactly right, as medians over the recorded seeds. A model with no row "
     "cannot take the task, was not tried, or was left out as above. A task with a train_length "
-    "trains up to that length, and is tested up to ten times as far.",
+    "trains up to that length, and is tested up to ten times as far. One with train_up_to trains "
+    "up to that length, and takes the benchmark's usual test.",
 )

@@ -161,25 +161,52 @@ page.caption(
     east. Its path and its actions are blue.""",
     alt="Two grids with two circles and a square. In each, a path leads to one of the circles.",
 )
+
+# %% [markdown]
+# Our baseline, [the glimpse model](../book/manual/tasks.md#gscan), is built for this task. Like the
+# authors' network, it is given the world as a grid, and learns from the actions alone. The command
+# decides which objects it attends to, and an LSTM writes the actions from what lies around those.
+# One trained model takes every test below.
+
+# %%
+from iterlib.support.tables import median_and_range
+
+PUBLISHED = {
+    "random": ("examples chosen at random", "97.69%"),
+    "yellow_squares": ("a target square that is called yellow", "54.96%"),
+    "red_squares": ("a red square as the target", "23.51%"),
+    "new_direction": ("a target to the south-west", "0.00%"),
+    "relativity": ("a circle of size 2 that is called small", "35.02%"),
+    "class_inference": ("pushing a square of size 3", "92.52%"),
+    "new_adverb": ("“cautiously”, but for one example", "0.00%"),
+    "adverb_to_verb": ("pulling “while spinning”", "22.70%"),
+    "length": ("answers of over 15 actions, on a larger grid", "2.10%"),
+}
+seeds = pages.recorded("gscan")
+ours = pd.DataFrame(
+    [run.arrays["split_exact_match"] for run in seeds], columns=seeds[0].arrays["split_name"]
+)
+medians = ours.median()
+minutes = max(run.info["seconds"] for run in seeds) / 60
+page.answer(f"""
+    After at most {minutes:.0f} minutes of one core, the glimpse model gets
+    **{percent(medians["random"])}** of gSCAN's random test right. It gets
+    {percent(medians["red_squares"])} where the target is a red square, which it never was in
+    training, and **{percent(medians["new_direction"])}** where it lies in a new direction.
+""")
 page.table(
-    ["split", "what training leaves out", "their baseline, % exactly right"],
+    ["split", "what training leaves out", "our model", "their baseline"],
     [
-        ["random", "examples chosen at random", "97.69"],
-        ["yellow_squares", "a target square that is called yellow", "54.96"],
-        ["red_squares", "a red square as the target", "23.51"],
-        ["new_direction", "a target to the south-west", "0.00"],
-        ["relativity", "a circle of size 2 that is called small", "35.02"],
-        ["class_inference", "pushing a square of size 3", "92.52"],
-        ["new_adverb", "“cautiously”, but for one example", "0.00"],
-        ["adverb_to_verb", "pulling “while spinning”", "22.70"],
-        ["length", "answers of over 15 actions, on a larger grid", "2.10"],
+        [split, left_out, median_and_range(list(ours[split])) if split in ours else "–", theirs]
+        for split, (left_out, theirs) in PUBLISHED.items()
     ],
-    "The splits A to I of Ruis et al. (2020), with the scores that they publish for their own "
-    "network on their own examples. None of these numbers is ours.",
+    f"Answers that are exactly right on the splits A to I of Ruis et al. (2020). Ours are the "
+    f"median and range of {page.describe(seeds)}. Theirs are as published. The length split needs "
+    "a model of its own, which we have not trained for long enough.",
 )
 
 # %% [markdown]
-# **We have recorded no baseline on gSCAN.** Our small Transformer was far from learning its task
-# after three passes over 50,000 examples, so its scores on these splits would say nothing. [The
-# manual](../book/manual/tasks.md#gscan) shows how to score a model of your own on each, and how we
-# checked our solver against the authors' code.
+# The two columns do not rank the networks. We train on 50,000 examples from our own generator, and
+# they on 367,933 from theirs. Our model also has more of the task built in: it looks at objects
+# alone, and sees the grid from where they stand. A small Transformer that read the world as text
+# did not learn the task in nine minutes.

@@ -150,6 +150,14 @@ def test_training_holds_every_short_input_and_validation_is_apart():
     assert every <= {*train, *val}
 
 
+def test_train_up_to_keeps_the_test_and_validates_on_new_inputs_alone():
+    made = task("parity", train_up_to=6, test_size=30)
+    train, val = made.inputs("train"), made.inputs("val")
+    assert max(map(len, train + val)) == 6
+    assert val and not set(train) & set(val)
+    assert made.inputs("test") == task("parity", test_size=30).inputs("test")
+
+
 def test_the_test_length_follows_the_training_length():
     assert task("parity", train_length=40).test_length == 500
     made = task("parity", train_length="6", **SMALL)
@@ -177,6 +185,8 @@ def test_long_and_deep_inputs():
         ("parity", {"train_length": 0}, "train_length must be at least 1"),
         ("parity", {"train_length": 9_000, "train_size": 10**6}, "would exceed"),
         ("solve_equation", {"train_length": 2}, "raise train_length"),
+        ("solve_equation", {"train_up_to": 2}, "raise train_up_to"),
+        ("parity", {"train_up_to": 41}, "may not exceed train_length"),
         ("modular_arithmetic", {"train_length": 5, "test_length": 6}, "raise test_length"),
     ],
 )

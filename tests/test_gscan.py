@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 import iterlib
+from iterbook.suite import glimpse
 from iterlib.tasks import gscan_generator
 from iterlib.tasks.gscan import GScan
 from iterlib.tasks.readers.gscan import SPLITS
@@ -93,6 +94,25 @@ def test_the_picture_follows_the_agent():
     (axes,) = iterlib.picture("gscan", f"pull a green square | {WORLD}").axes
     path = max(axes.lines, key=lambda line: len(line.get_xdata()))
     assert path.get_xydata().tolist() == [[2, 2], [3, 2], [3, 3], [3, 2]]
+
+
+def test_the_baseline_sees_the_grid_the_objects_and_the_agent_around_each_object():
+    x = "push a circle | 3x3 r1 c1 r0 c1 red circle 1 r0 c2 red square 1"
+    situations = [GScan().situation(one) for one in (x, f"pull a green square | {WORLD}")]
+    grid, objects, agent = glimpse.surroundings(situations, reach=1)[0, 0].view(3, 3, 3).tolist()
+    assert grid == [[0, 0, 0], [1, 1, 1], [1, 1, 1]]
+    assert objects == [[0, 0, 0], [0, 1, 1], [0, 0, 0]]
+    assert agent == [[0, 0, 0], [0, 0, 0], [0, 1, 0]]
+
+
+def test_the_baseline_fits_a_few_examples_and_answers_each_as_it_would_alone(monkeypatch):
+    monkeypatch.setattr(glimpse, "BATCH_SIZE", 8)
+    made = gscan(train_size=20, val_size=0, test_size=1)
+    short = sorted(made.examples("train"), key=lambda pair: len(pair[1]))[:3]
+    made._examples["train"] = short
+    result = iterlib.run(made, "glimpse", steps=200, width=32)
+    assert [result.predict([x])[0] for x, _ in short] == [y for _, y in short]
+    assert result.metrics["train"]["exact_match"] == 1
 
 
 @pytest.mark.parametrize(

@@ -155,12 +155,22 @@ def test_the_report_as_a_frame_agrees_with_the_predictions():
 
 def test_a_benchmarks_report_takes_scores_and_gives_a_frame():
     task = iterlib.task("parity", **SHORT)
-    solvers = [task.solve, lambda x: task.solve(x) if len(x) <= 4 else None]
+    solvers = [task.solve, lambda x: task.solve(x) if len(x) <= 4 else None, lambda x: None]
     scores = [iterlib.evaluate(task, each(f), name="mine", seed=s) for s, f in enumerate(solvers)]
     (row,) = iterlib.report(scores).to_frame().to_dict("records")
-    assert (row["task"], row["model"], row["seeds"]) == ("parity", "mine", 2)
-    assert (row["inside (mean)"], row["tokens (best seed)"]) == (1, 1)
-    assert row["beyond (mean)"] == pytest.approx((1 + 1 / 3) / 2)
+    assert (row["task"], row["model"], row["seeds"]) == ("parity", "mine", 3)
+    assert (row["inside (median)"], row["tokens (best seed)"]) == (1, 1)
+    assert row["beyond (median)"] == pytest.approx(1 / 3)
+
+
+def test_a_model_trained_on_shorter_inputs_shares_a_row_and_is_marked():
+    full, short = (iterlib.task("parity", train_up_to=n) for n in (None, 10))
+    scores = {"full": iterlib.evaluate(full, each(full.solve), ["val", "test"])}
+    scores["short"] = iterlib.evaluate(short, each(short.solve), ["val", "test"])
+    report = iterlib.report(scores)
+    (row,) = report.rows
+    assert row[:7] == ["parity", *["100.0%"] * 3, *["100.0%†"] * 3]
+    assert "only on lengths up to 10" in report.caption
 
 
 def test_predictions_has_a_row_an_example_and_the_options_that_differ():

@@ -75,6 +75,15 @@ def test_cached_decoding_agrees_with_stock_and_with_validation(way):
     assert network.matches(inputs, answers, model.ways)[model.ways.index(way)].tolist() == right
 
 
+def test_prediction_on_long_inputs_agrees_with_stock():
+    model, network, _, _ = build(width=16, depth=1, dropout=0)
+    inputs = model.tokenizer.inputs(["12" * 40 + "+7=", "3+4="])
+    answers = model.tokenizer.answers(["90" * 40] * 2)
+    theirs = stock_logits(network, inputs, answers[:, :-1], masked=True)
+    ours, _ = network.eval()(inputs, answers)
+    torch.testing.assert_close(ours, theirs.flatten(0, 1))
+
+
 def test_bfloat16_products_keep_the_gradient():
     _, network, inputs, answers = build(width=64, dropout=0)
     exact = gradient(torch.nn.functional.cross_entropy(*network(inputs, answers)), network)

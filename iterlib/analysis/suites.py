@@ -15,13 +15,13 @@ from iterlib.support.tables import percent
 #: A model has learned a task when this share of its answers is right inside the training range.
 LEARNED = 0.9
 
-_INSIDE = "inside (mean)"
-_BEYOND = "beyond (mean)"
+_INSIDE = "inside (median)"
+_BEYOND = "beyond (median)"
 _TOKENS = "tokens (best seed)"
 _BEST_INSIDE = "inside (best seed)"
 _KEY = (
-    "inside, beyond: whole answers right at the training lengths and at longer ones, as the mean"
-    " over seeds.\n"
+    "inside, beyond: whole answers right at the training lengths and at longer ones, as the"
+    " median over seeds.\n"
     "tokens: the token score beyond the training lengths, of the seed that is best at it.\n"
     "A dash marks a model with no run on that task.\n"
     f"* under {percent(LEARNED, 0)} of whole answers inside, so the score says nothing of"
@@ -76,6 +76,9 @@ def written(numbers: pd.DataFrame) -> tuple[list[str], list[list[str]], str]:
         ends = dict.fromkeys([str(counts.min()), str(counts.max())])
         seed_counts.append(f"{' to '.join(ends)} for {model}")
     notes = [_KEY, f"Seeds on each task: {'; '.join(seed_counts)}."]
+    if limits := sorted(set(numbers["train_up_to"].dropna())):
+        longest = " or ".join(f"{limit:.0f}" for limit in limits)
+        notes.insert(1, f"† trained and validated only on lengths up to {longest}; the same test.")
     notes += [f"{row.model} on {row.task}: {row.note}." for row in numbers.itertuples() if row.note]
     if not models[-1].startswith("recorded "):
         notes.append("No other model is recorded on these test sets.")
@@ -109,10 +112,11 @@ def _row(seeds: pd.DataFrame) -> dict[str, Any]:
         trouble.append(f"{missing:,.0f} of {scored['test_count'].sum():,.0f} answers are missing")
     return {
         "seeds": len(scored),
-        _INSIDE: scored["inside"].mean(),
-        _BEYOND: scored["test_exact_match"].mean(),
+        _INSIDE: scored["inside"].median(),
+        _BEYOND: scored["test_exact_match"].median(),
         _TOKENS: best["test_token_score"].max(),
         _BEST_INSIDE: best["inside"].max(),
+        "train_up_to": seeds["settings"].iloc[0].get("train_up_to"),
         "note": "; ".join(trouble),
     }
 
@@ -120,4 +124,8 @@ def _row(seeds: pd.DataFrame) -> dict[str, Any]:
 def _cells(row: pd.Series) -> list[str]:
     """Each share has a star if the seeds that it is of did not learn the task."""
     pairs = [(_INSIDE, _INSIDE), (_BEYOND, _INSIDE), (_TOKENS, _BEST_INSIDE)]
-    return [percent(row[share]) + ("*" if row[inside] < LEARNED else "") for share, inside in pairs]
+    dagger = "†" if pd.notna(row["train_up_to"]) else ""
+    return [
+        percent(row[share]) + ("*" if row[inside] < LEARNED else "") + dagger
+        for share, inside in pairs
+    ]

@@ -98,16 +98,11 @@ _TINY = {
 _SHALLOW = {**_TINY, "depth": 1, "feedforward": 128, "lr": 2e-3}
 
 UNRECORDED = [
-    replace(_baseline("gscan", "glimpse"), measure=other_splits),
-    _baseline("reverse", "lstm", **_SHORT),
-    _baseline("duplicate", "lstm", **_WIDE),
-    _baseline("binary_addition", "lstm", **_WIDE),
-    _baseline("even_pairs", "transformer", **_TINY, epochs=20),
-    _baseline("parity", "transformer", **_SHALLOW, epochs=120),
-    _baseline("cycle_navigation", "transformer", **_TINY, epochs=3),
-    _baseline("reverse", "transformer", **_TINY, epochs=32),
-    _baseline("duplicate", "transformer", **_TINY, epochs=32),
-    _baseline("binary_addition", "transformer", **_TINY, epochs=24),
+    _baseline("stack_manipulation", "lstm", **_SHORT),
+    _baseline("odds_first", "lstm", **_WIDE),
+    _baseline("stack_manipulation", "transformer", **_TINY, epochs=4),
+    _baseline("odds_first", "transformer", **_TINY, epochs=32),
+    _baseline("bucket_sort", "transformer", **_TINY, epochs=3),
 ]
 
 #: Each `lstm`, `mlp`, `seq2seq` and `transformer` here gets 90% on validation data, as a median.
@@ -122,6 +117,7 @@ BASELINES = [
     _baseline("scan", "seq2seq", split="length"),
     _baseline("scan", "seq2seq", split="jump"),
     _baseline("scan", "seq2seq", split="turn_left"),
+    replace(_baseline("gscan", "glimpse"), measure=other_splits),
     replace(_baseline("grid_world", "grid"), weights=[0], half=True),
     _baseline("grid_world_3d", "grid"),
     replace(_baseline("arc", "grid"), answers=True, measure=public),
@@ -131,6 +127,15 @@ BASELINES = [
     _baseline("cycle_navigation", "lstm"),
     _baseline("missing_duplicate", "lstm"),
     _baseline("bucket_sort", "lstm"),
+    _baseline("reverse", "lstm", **_SHORT),
+    _baseline("duplicate", "lstm", **_WIDE),
+    _baseline("binary_addition", "lstm", **_WIDE),
+    _baseline("even_pairs", "transformer", **_TINY, epochs=20),
+    _baseline("parity", "transformer", **_SHALLOW, epochs=120),
+    _baseline("cycle_navigation", "transformer", **_TINY, epochs=3),
+    _baseline("reverse", "transformer", **_TINY, epochs=32),
+    _baseline("duplicate", "transformer", **_TINY, epochs=32),
+    _baseline("binary_addition", "transformer", **_TINY, epochs=24),
 ]
 
 #: What the tables show: the baselines, and runs that other studies record.

@@ -16,6 +16,7 @@ NAMES = {
     "automaton": "our automaton",
     "stable": "our column learner",
     "grid": "our grid model",
+    "glimpse": "our glimpse model",
     "lstm": "our LSTM",
     "transformer": "the Transformer",
     "seq2seq": "the seq2seq model",
