@@ -160,7 +160,7 @@ class Model(ABC):
         raise ValueError(
             f"The model {self.name!r} gives no torch module; its tensors are in result.weights. "
             "These do: 'cell' and its relatives, 'mlp', 'seq2seq', 'transformer', 'lstm', "
-            "'grid', 'stable' on strings, and classes of your own."
+            "'grid', 'tape', 'stable' on strings, and classes of your own."
         )
 
     def trajectory(

@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy
 from iterlib.models.base import CURVE_POINTS, Fit, Model, Options, Weights, stretch_ends
 from iterlib.models.muon import Muon
 from iterlib.models.tape_cell import Disturbance, TapeCell
-from iterlib.models.trainer import Trainer, cosine
+from iterlib.models.trainer import Trainer
 from iterlib.support import machine
 from iterlib.support.loop import Loop
 from iterlib.support.options import option
@@ -32,16 +32,19 @@ MAX_NUMBERS = 500_000_000
 #: Training begins on tapes of this many places at most. The limit then grows to the longest
 #: tape, between these two shares of the steps.
 FIRST_PLACES = 16
-GROWTH = (0.2, 0.7)
+GROWTH = (0.15, 0.45)
+#: The share of the learning rate at each share of the steps. A high rate finds the algorithm, but
+#: on long tapes only a low one lets the cell bear a strong disturbance.
+RATES = {0.0: 0.0, 0.004: 1.0, 0.15: 1.0, 0.35: 0.25, 1.0: 0.0}
 #: A training batch gets at least this share of its updates, so the cell cannot count on them.
 FEWEST_UPDATES = 0.75
 #: The disturbance grows while more than this share of whole answers is right, and else shrinks.
-TARGET = 0.75
+TARGET = 0.7
 ADAPTATION = 0.02
-#: An example is drawn in proportion to this, plus the cell's recent doubt about it.
-LEAST_CHANCE = 0.02
-FIRST_DOUBT = 0.1
-WARM_UP_STEPS = 20
+#: An example is drawn in proportion to this, plus the cube of the cell's recent doubt about it.
+#: The cube favours one that fails every time, such as a long carry, over one that was unlucky.
+LEAST_CHANCE = 0.01
+FIRST_DOUBT = 0.3
 LABEL_SMOOTHING = 0.05
 MAX_GRADIENT_NORM = 0.1
 
@@ -50,9 +53,9 @@ MAX_GRADIENT_NORM = 0.1
 class TapeOptions(Options):
     """`steps` counts changes of the weights; `updates` counts runs of the cell."""
 
-    steps: int = option(5000, "training steps", low=1, high=10**7)
+    steps: int = option(6000, "training steps", low=1, high=10**7)
     batch_size: int = option(32, "examples in a step", low=1, high=4096)
-    lr: float = option(0.02, "Muon's learning rate, which falls to 0", low=0)
+    lr: float = option(0.02, "Muon's peak learning rate", low=0)
     weight_decay: float = option(0.1, "decoupled weight decay", low=0)
     width: int = option(48, "channels of a place", low=3, high=512)
     hidden: int = option(96, "hidden units of the update network", low=1, high=2048)
@@ -105,7 +108,7 @@ class Tape(Model):
         def batch_loss(step: int) -> Tensor:
             length = _draw_length(places.unique(), step / options.steps, generator)
             (candidates,) = torch.where(places == length)
-            chances = LEAST_CHANCE + doubts[candidates]
+            chances = LEAST_CHANCE + doubts[candidates] ** 3
             drawn = chances.multinomial(options.batch_size, replacement=True, generator=generator)
             batch = candidates[drawn]
             inputs = self._ids([examples[i][0] for i in batch.tolist()], length)
@@ -141,8 +144,8 @@ class Tape(Model):
         return [Fit(cell.state_dict(), details, arrays, diverged)]
 
     def _learning_rate(self, step: int) -> float:
-        warmth = min(1, (step + 1) / WARM_UP_STEPS)
-        return self.options.lr * warmth * cosine(step / self.options.steps)
+        progress = (step + 0.5) / self.options.steps
+        return self.options.lr * float(np.interp(progress, list(RATES), list(RATES.values())))
 
     # Answering.
 

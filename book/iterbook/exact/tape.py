@@ -8,7 +8,8 @@ import numpy as np
 
 from iterlib.engine.experiment import Experiment
 from iterlib.engine.results import Result
-from iterlib.tasks import task
+from iterlib.support.tables import median_and_range
+from iterlib.tasks import Task, task
 from iterlib.tasks.chomsky.bits import write_bits
 
 #: The bits of the longer factor: inside the training range, and twice far beyond it.
@@ -58,27 +59,49 @@ MULTIPLICATION = Experiment(
     answers=True,
     measure=on_structured,
 )
-#: One seed each, by what a table calls them. Their tests are smaller, since scoring is slow.
-OTHERS = {
-    "binary multiplication, with no disturbance": Experiment(
-        "tape-undisturbed",
-        partial(task, "binary_multiplication", test_size=92),
-        "tape",
-        {"disturbance": 0},
-        seeds=[0],
+
+
+def _smaller(name: str, on: Callable[[], Task], **options: float) -> Experiment:
+    return Experiment(f"tape-{name}", on, "tape", {"steps": 2000, **options}, seeds=[0])
+
+
+_SHORT_PRODUCTS = partial(task, "binary_multiplication", train_length=20, test_size=180)
+#: Shorter runs on shorter inputs, by what a table calls them.
+SMALLER = {
+    "binary multiplication": _smaller("disturbed", _SHORT_PRODUCTS),
+    "the same, with no disturbance": _smaller("undisturbed", _SHORT_PRODUCTS, disturbance=0),
+    "square root": _smaller(
+        "square_root", partial(task, "square_root", train_length=20, test_length=40)
     ),
-    "square root": Experiment(
-        "tape-square_root",
-        partial(task, "square_root", train_length=20, test_length=40),
-        "tape",
-        seeds=[0],
-    ),
-    "decimal multiplication": Experiment(
-        "tape-multiplication",
-        partial(task, "multiplication", train_length=6, test_length=12),
-        "tape",
-        seeds=[0],
+    "decimal multiplication": _smaller(
+        "multiplication", partial(task, "multiplication", train_length=6, test_length=12)
     ),
 }
 
-EXPERIMENTS = [MULTIPLICATION, *OTHERS.values()]
+EXPERIMENTS = [MULTIPLICATION, *SMALLER.values()]
+
+
+def headline() -> str:
+    """The result on multiplication."""
+    runs = MULTIPLICATION.runs()
+    scores = median_and_range(run.metrics["test"]["exact_match"] for run in runs)
+    structured = np.array([run.arrays["structured"] for run in runs])
+    verdict = "The" if structured.all() else "It is not exact: the"
+    return (
+        f"Trained on binary products of up to 40 symbols, the tape gets {scores} of those of 41 to "
+        f"500 symbols wholly right, as the median of {len(runs)} seeds. {verdict} seeds get "
+        f"{structured.sum()} of {structured.size} structured products right."
+    )
+
+
+def telling_channels(tapes: np.ndarray) -> dict[str, int]:
+    """In a (time, place, channel) trajectory, the channel whose pattern best follows each move."""
+
+    def change(move: int) -> np.ndarray:
+        return np.abs(tapes[1:] - np.roll(tapes[:-1], move, axis=1)).mean(axis=(0, 1))
+
+    return {
+        "moves right": int(np.argmax(change(0) - change(1))),
+        "moves left": int(np.argmax(change(0) - change(-1))),
+        "stays": int(np.argmax(change(1) - change(0))),
+    }
