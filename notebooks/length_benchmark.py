@@ -172,8 +172,8 @@ if len(curves):
 # lengths up to 10. It takes the same test, which is a longer reach for it.
 #
 # Where the LSTM has a dash, it did not learn lengths up to 40 in 4,000 steps. The Transformer did
-# not learn `modular_arithmetic` up to length 10 in 9,000 steps, or three minutes, and we did not
-# try it on its other tasks with a dash. These may be limits of our budget, and not of the models.
+# not learn `modular_arithmetic` up to length 10 in 9,000 steps, or three minutes, and we have not
+# recorded it on the other tasks with a dash. These may be limits of our budget, and not of the models.
 
 # %%
 from iterbook.suite import pages
@@ -184,8 +184,8 @@ iterlib.report(pages.recorded(*suite))
 # %% [markdown]
 # **No network comes to these tasks unseen.** We chose the LSTM's default setting on five of them,
 # and [the automaton's](../book/manual/automaton.md) on nearly all that it solves. We chose with
-# other seeds than these, but did look at scores beyond the training range. A setting with a † was
-# chosen for its task. A model that you run once, untuned, is at a disadvantage.
+# other seeds than these, but did look at scores beyond the training range. The settings with a †
+# differ from task to task. A model that you run once, untuned, is at a disadvantage.
 #
 # The *tokens* column is the measure of Delétang et al.: the share of an answer's symbols that are
 # right, for the best seed. Random bits of the right length score about 50%. It is not directly

@@ -97,14 +97,6 @@ _TINY = {
 }
 _SHALLOW = {**_TINY, "depth": 1, "feedforward": 128, "lr": 2e-3}
 
-UNRECORDED = [
-    _baseline("stack_manipulation", "lstm", **_SHORT),
-    _baseline("odds_first", "lstm", **_WIDE),
-    _baseline("stack_manipulation", "transformer", **_TINY, epochs=4),
-    _baseline("odds_first", "transformer", **_TINY, epochs=32),
-    _baseline("bucket_sort", "transformer", **_TINY, epochs=3),
-]
-
 #: Each `lstm`, `mlp`, `seq2seq` and `transformer` here gets 90% on validation data, as a median.
 BASELINES = [
     replace(_baseline("subtraction", "stable"), weights=range(3)),
@@ -128,12 +120,15 @@ BASELINES = [
     _baseline("missing_duplicate", "lstm"),
     _baseline("bucket_sort", "lstm"),
     _baseline("reverse", "lstm", **_SHORT),
+    _baseline("stack_manipulation", "lstm", **_SHORT),
     _baseline("duplicate", "lstm", **_WIDE),
+    _baseline("odds_first", "lstm", **_WIDE),
     _baseline("binary_addition", "lstm", **_WIDE),
     _baseline("even_pairs", "transformer", **_TINY, epochs=20),
     _baseline("parity", "transformer", **_SHALLOW, epochs=120),
     _baseline("cycle_navigation", "transformer", **_TINY, epochs=3),
     _baseline("reverse", "transformer", **_TINY, epochs=32),
+    _baseline("stack_manipulation", "transformer", **_TINY, epochs=4),
     _baseline("duplicate", "transformer", **_TINY, epochs=32),
     _baseline("binary_addition", "transformer", **_TINY, epochs=24),
 ]
@@ -157,4 +152,4 @@ GROKKING = Experiment(
     seeds=range(3),
 )
 
-EXPERIMENTS = [GROKKING, *BASELINES, *UNRECORDED]
+EXPERIMENTS = [GROKKING, *BASELINES]
