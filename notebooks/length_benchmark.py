@@ -173,7 +173,7 @@ if len(curves):
 #
 # Where the LSTM has a dash, it did not learn lengths up to 40 in 4,000 steps. The Transformer did
 # not learn `modular_arithmetic` up to length 10 in 9,000 steps, or three minutes, and we have not
-# recorded it on the other tasks with a dash. These may be limits of our budget, and not of the models.
+# recorded it on the other tasks with a dash. These may be limits of our budget alone.
 
 # %%
 from iterbook.suite import pages
@@ -190,7 +190,7 @@ iterlib.report(pages.recorded(*suite))
 # The *tokens* column is the measure of Delétang et al.: the share of an answer's symbols that are
 # right, for the best seed. Random bits of the right length score about 50%. It is not directly
 # comparable with their numbers, because their models are told how long the answer is, and ours must
-# end it themselves.
+# end it themselves. Our Transformer stops far too soon on a long answer, and so scores much less.
 #
 # ## The tasks
 #

@@ -154,7 +154,7 @@ page.answer(f"""
 # model](sudoku.ipynb) is told which cells are neighbours, and [the column
 # learner](stable_addition.ipynb) reads digits in columns. [The automaton](automaton.ipynb) reads
 # plain strings, but its setting was chosen on addition and on most of the benchmark. [The glimpse
-# model](scan.ipynb) is built for gSCAN.
+# model](scan.ipynb) is built for gSCAN, and its test here is the random split.
 
 # %%
 from iterbook.suite.experiments import SHOWN
