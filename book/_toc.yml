@@ -21,9 +21,10 @@ parts:
       - file: ladder
       - file: intermediate_steps
       - file: modules
-  - caption: An exact learner
+  - caption: Learners of our own
     chapters:
       - file: automaton
+      - file: tape
       - file: playground
   - caption: "Appendix A: more on Paper I"
     chapters:
@@ -76,6 +77,7 @@ parts:
       - file: manual/paper2
       - file: manual/remedies
       - file: manual/automaton
+      - file: manual/tape
       - file: manual/stable
   - caption: "Manual: reference"
     chapters:

@@ -137,7 +137,8 @@ page.caption(
     "accuracy-by-length",
     caption=f"""**Right answers against the length of the input**, in {page.describe(runs)}. A
     line is the median over seeds, and its band is their range. The grey lengths were trained on,
-    and are scored on validation inputs. Among five digits, guessing gets 0.2.""",
+    and are scored on validation inputs. Where an answer is one of five digits,
+    guessing gets 0.2.""",
     alt="A panel for each task, with each model's share of right answers against input length.",
 )
 
@@ -169,7 +170,8 @@ if len(curves):
 # automaton and the classical learner RPNI](automaton.ipynb). A model that never learned a task says
 # nothing about extrapolation, so the table gives the score *inside* the training lengths as well as
 # *beyond* them. To learn its task in about a minute of one core, a model with a † trained only on
-# lengths up to 10. It takes the same test, which is a longer reach for it.
+# lengths up to 10. Its test is the same, and so lies further from its training lengths. [The
+# tape](tape.ipynb) is recorded on `binary_multiplication` alone, where we chose its setting.
 #
 # Where the LSTM has a dash, it did not learn lengths up to 40 in 4,000 steps. The Transformer did
 # not learn `modular_arithmetic` up to length 10 in 9,000 steps, or three minutes, and we have not

@@ -78,7 +78,7 @@ def written(numbers: pd.DataFrame) -> tuple[list[str], list[list[str]], str]:
     notes = [_KEY, f"Seeds on each task: {'; '.join(seed_counts)}."]
     if limits := sorted(set(numbers["train_up_to"].dropna())):
         longest = " or ".join(f"{limit:.0f}" for limit in limits)
-        notes.insert(1, f"† trained and validated only on lengths up to {longest}; the same test.")
+        notes.insert(1, f"† trained, and scored inside, on lengths up to {longest}; the same test.")
     notes += [f"{row.model} on {row.task}: {row.note}." for row in numbers.itertuples() if row.note]
     if not models[-1].startswith("recorded "):
         notes.append("No other model is recorded on these test sets.")

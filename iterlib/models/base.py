@@ -29,6 +29,12 @@ def stretch_ends(steps: int) -> np.ndarray:
     return np.array([stretch[-1] for stretch in stretches])
 
 
+def stretch_means(curve: np.ndarray) -> np.ndarray:
+    """The mean over each of those stretches, of a curve with a value for every step."""
+    stretches = np.array_split(curve, min(CURVE_POINTS, len(curve)))
+    return np.array([stretch.mean() for stretch in stretches])
+
+
 def on_cpu(weights: Weights) -> Weights:
     """A copy of the weights that safetensors can store: on the CPU, and sharing no memory."""
     return {name: value.detach().cpu().contiguous().clone() for name, value in weights.items()}

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from iterlib.models.base import CURVE_POINTS, Arrays, Fit, Model, Options, Weights, stretch_ends
+from iterlib.models.base import Arrays, Fit, Model, Options, Weights, stretch_ends, stretch_means
 from iterlib.models.grid_cell import Cell, progressive_loss
 from iterlib.models.trainer import Trainer
 from iterlib.support import machine, options, storage
@@ -82,9 +82,8 @@ class Grid(Model):
             "parameters": sum(weight.numel() for weight in self._new_cell(0).parameters()),
             "cells": len(training_sets),
         }
-        stretches = np.array_split(losses.mean(axis=0), min(CURVE_POINTS, self.options.steps))
         arrays = {
-            "loss": np.array([stretch.mean() for stretch in stretches]),
+            "loss": stretch_means(losses.mean(axis=0)),
             **self._scores_by_iterations(weights),
         }
         return [Fit(weights, details, arrays, diverged=not np.isfinite(losses).all())]

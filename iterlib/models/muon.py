@@ -34,6 +34,9 @@ class Muon(torch.optim.Optimizer):
 
 def orthogonalised(matrix: Tensor) -> Tensor:
     """A matrix with the same singular vectors, whose singular values are near 1."""
+    rows, columns = matrix.shape
+    if rows > columns:  # the transpose has the smaller Gram matrix
+        return orthogonalised(matrix.T).T
     a, b, c = POLYNOMIAL
     matrix = matrix / (matrix.norm() + 1e-12)
     for _ in range(ITERATIONS):

@@ -11,14 +11,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from iterlib.models.base import CURVE_POINTS, Fit, Model, Options, Weights, stretch_ends
+from iterlib.models.base import Fit, Model, Options, Weights, stretch_ends, stretch_means
 from iterlib.models.muon import Muon
 from iterlib.models.tape_cell import Disturbance, TapeCell
 from iterlib.models.trainer import Trainer
 from iterlib.support import machine
 from iterlib.support.loop import Loop
 from iterlib.support.options import option
+from iterlib.support.progress import say
 from iterlib.tasks import Task
+from iterlib.tasks.base import Example
 from iterlib.tasks.vocabulary import Vocabulary, padded
 
 #: What fills the places after an input, and after an answer.
@@ -77,20 +79,29 @@ class Tape(Model):
 
     @classmethod
     def defaults(cls, task: Task) -> dict[str, Any]:
-        return {"room": _room_needed(task)}
+        return {"room": _room_needed(task, task.training_examples())}
 
     def validate(self) -> None:
         options = self.options
-        if options.room < (needed := _room_needed(self.task)):
+        examples = self.task.training_examples()
+        if not examples:
+            raise ValueError(f"The task {self.task.name!r} has no training examples.")
+        needed = _room_needed(self.task, examples)
+        if options.room < needed:
             raise ValueError(
                 f"Some training answers do not fit on their tape; they need room={needed}."
             )
-        places = max(self._places(x) for x, _ in self.task.training_examples())
+        places = max(self._places(x) for x, _ in examples)
         kept_by_place = 12 * options.width + options.hidden  # for the gradient of one update
         if options.batch_size * places * self._updates(places) * kept_by_place > MAX_NUMBERS:
             raise ValueError(
                 f"The longest training tape has {places:,} places, and a step on it would need "
-                "over 2 GB. Train on shorter inputs, or lower batch_size or updates."
+                f"over 2 GB. Each symbol of an input gets room={options.room}, so that every "
+                "answer fits. Shorten the inputs or the answers, or lower batch_size or updates."
+            )
+        if options.room < (tested := _room_needed(self.task, self.task.examples("test"))):
+            say(
+                f"Some test answers do not fit on their tape, and so fail; room={tested} holds all."
             )
 
     # Training.
@@ -135,10 +146,8 @@ class Tape(Model):
             curves["loss"][step] = loss
             curves["disturbance"][step] = strength
 
-        arrays = {"step": stretch_ends(options.steps)}
-        for name, curve in curves.items():
-            stretches = np.array_split(curve.numpy(), min(CURVE_POINTS, options.steps))
-            arrays[name] = np.array([stretch.mean() for stretch in stretches])
+        arrays = {name: stretch_means(curve.numpy()) for name, curve in curves.items()}
+        arrays["step"] = stretch_ends(options.steps)
         details = {"parameters": sum(weight.numel() for weight in cell.parameters())}
         diverged = not np.isfinite(arrays["loss"][-1])
         return [Fit(cell.state_dict(), details, arrays, diverged)]
@@ -204,13 +213,10 @@ class Tape(Model):
         return padded([self.task.vocabulary.ids(text) for text in texts], places, BLANK).T
 
 
-def _room_needed(task: Task) -> int:
-    """The fewest places for each symbol of an input with which every training answer fits."""
-    shares = [
-        len(task.tokenize(answer)) / max(1, len(task.tokenize(x)))
-        for x, answer in task.training_examples()
-    ]
-    return math.ceil(max(1, *shares))
+def _room_needed(task: Task, examples: Sequence[Example]) -> int:
+    """The fewest places for each symbol of an input with which every answer fits."""
+    shares = [len(task.tokenize(answer)) / max(1, len(task.tokenize(x))) for x, answer in examples]
+    return math.ceil(max([1, *shares]))
 
 
 def _draw_length(lengths: Tensor, progress: float, generator: torch.Generator) -> int:

@@ -1,7 +1,7 @@
 """Our tape: one small gated update, repeated at every place of a string.
 
 It descends from the Neural GPU (Kaiser and Sutskever, 2016), and takes its hard gates and its
-drifting channels from Freivalds and Liepins (2018). This file needs only torch. A tape has the
+drifting channels from Freivalds and Liepins (2017). This file needs only torch. A tape has the
 shape (places, batch, width): each place holds a vector, whose numbers we call channels.
 """
 

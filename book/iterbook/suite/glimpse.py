@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from iterlib.models.base import Fit, Model, Options, Weights, on_cpu, stretch_ends
+from iterlib.models.base import Fit, Model, Options, Weights, on_cpu, stretch_ends, stretch_means
 from iterlib.models.symbolic.limits import UNENDED
 from iterlib.models.trainer import Trainer, cosine
 from iterlib.support import machine
@@ -186,9 +186,7 @@ class Glimpse(Model):
         losses = torch.zeros(options.steps)
         for step, loss in trainer.run(loop, options.steps, network=network, rng=rng, losses=losses):
             losses[step] = loss
-        ends = stretch_ends(options.steps)
-        means = [stretch.mean() for stretch in np.split(losses.numpy(), ends[:-1])]
-        curve = {"step": ends, "loss": np.array(means)}
+        curve = {"step": stretch_ends(options.steps), "loss": stretch_means(losses.numpy())}
         weights = on_cpu(network.state_dict())
         details = {"parameters": sum(weight.numel() for weight in weights.values())}
         return [Fit(weights, details, curve, diverged=not losses.isfinite().all())]

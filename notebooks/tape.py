@@ -1,0 +1,204 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Long multiplication on a tape
+#
+# Multiplication needs room to write, and time that grows faster than its input, so [the
+# automaton](automaton.ipynb) cannot learn it. The *tape* is Paper I's idea once more: one small
+# update, here repeated at every place of a string. It is ours, and is in neither paper. Can it
+# learn to multiply from short products alone, and stay right on much longer ones?
+
+# %% tags=["parameters"]
+task_name: str = "binary_multiplication"  # or another task of the length benchmark
+train_length: int = 12  # the longest training input; the recorded runs have 40
+test_length: int = 24  # the longest test input; the recorded runs have 500
+steps: int = 600  # training steps; the recorded runs have 6000
+updates: float = 1.5  # updates for each place of the tape
+disturbance: float = 2.0  # the strongest disturbance in training; 0 has none
+seed: int = 0  # the seed to train
+retrain: bool = False  # this page trains its first part either way
+out_dir: str = "runs"  # where the runs and the figures go
+
+# %%
+from iterbook.page import Page
+
+page = Page("tape", globals())
+
+# %% [markdown]
+# ## This run
+#
+# Each symbol of the input starts one *place* of the tape, which holds 48 numbers, its *channels*.
+# In an update, a small network looks at a place and its two neighbours. It proposes new values, and
+# a gate mixes them with the old ones. The old values drift: a third of the channels move one place
+# to the right, and a third to the left. After the last update, each place gives one symbol of the
+# answer, and a blank ends it.
+
+# %%
+from iterlib.models.tape_cell import TapeCell
+
+page.source(TapeCell.update)
+
+# %% [markdown]
+# The input `001*01101` asks for 4 × 22, with the least significant bit first. This run is far
+# shorter than the recorded ones, so that it takes seconds.
+
+# %% tags=["show-input"]
+import matplotlib.pyplot as plt
+import seaborn as sns
+
+import iterlib
+
+task = iterlib.task(task_name, train_length=train_length, test_length=test_length, test_size=240)
+settings = dict(steps=steps, updates=updates, disturbance=disturbance)
+result = iterlib.run(task, "tape", seed=seed, out_dir=out_dir, **settings)
+
+figure, (left, right) = plt.subplots(1, 2, figsize=(8, 3))
+sns.lineplot(result.history(), x="step", y="loss", ax=left)
+frame = iterlib.predictions(result, ["val", "test"])
+sns.lineplot(frame, x="difficulty", y="correct", errorbar=None, marker="o", ax=right)
+right.axvspan(0, train_length, color="grey", alpha=0.15, linewidth=0)
+right.set(xlabel="symbols in the input", ylabel="share of whole answers right", ylim=(-0.03, 1.03))
+plt.show()
+
+# %%
+from iterlib.support.tables import percent
+
+
+def score(run, split="test"):
+    return run.metrics[split]["exact_match"]
+
+
+page.caption(
+    figure,
+    "this-run",
+    caption="**This run's loss, and its answers by length.** The training range is shaded.",
+    alt="A training loss against the step, and the share of right answers against the length.",
+)
+page.answer(f"""
+    This run gets {percent(score(result, "val"))} of its validation answers right, and
+    {percent(score(result))} of the longer test answers.
+""")
+
+# %% [markdown]
+# ## Over many seeds
+#
+# The parameters above do not change these recorded runs. They train on inputs of up to 40 symbols,
+# and are tested on the [length benchmark's](length_benchmark.ipynb) 920 inputs of 41 to 500.
+
+# %%
+import pandas as pd
+
+from iterbook.exact import tape
+
+runs = tape.MULTIPLICATION.runs()
+page.answer(tape.headline())
+frame = iterlib.predictions(runs)
+bands = pd.cut(frame["difficulty"], [40, 100, 200, 300, 400, 500])
+counts = frame.groupby(["seed", bands], observed=True)["correct"].agg(["sum", "count"])
+page.table(
+    [
+        "seed",
+        *(f"{band.left + 1}–{band.right}" for band in bands.cat.categories),
+        "all",
+        "minutes",
+    ],
+    [
+        [
+            run.seed,
+            *(f"{right} of {count}" for right, count in counts.loc[run.seed].to_numpy()),
+            percent(score(run)),
+            f"{run.info['seconds'] / 60:.0f}",
+        ]
+        for run in runs
+    ],
+    "Whole products right, by the symbols in the input, and the minutes of training on one core.",
+)
+
+# %% [markdown]
+# ### The algorithm that it found
+
+# %% tags=["show-input"]
+multiplier = iterlib.recorded("binary_multiplication", "tape")[0]
+(tapes,) = multiplier.trajectory([tape.question(3**25, 7**14)])  # (time, place, channel)
+
+figure, panels = plt.subplots(1, 3, figsize=(8, 4), sharey=True)
+for axes, (move, channel) in zip(panels, tape.telling_channels(tapes).items(), strict=True):
+    picture = axes.imshow(tapes[:, :, channel], cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
+    axes.set(title=f"channel {channel} {move}", xlabel="place")
+    axes.grid(False)
+panels[0].set(ylabel="update")
+figure.colorbar(picture, ax=panels, label="the channel's value")
+plt.show()
+
+# %%
+page.caption(
+    figure,
+    "channels",
+    caption=f"""**Three channels of {page.describe([multiplier])}, as it multiplies 3²⁵ by 7¹⁴.**
+    Time runs down. A front spreads from the `*`, and sends the first factor to the right and the
+    second to the left. In the diamond, every bit of one factor meets every bit of the other, at
+    the place where their product belongs. The sums stay there, and the upright stripes below are
+    the answer. Engineers call such a circuit a systolic multiplier. Of the 48 channels, we show the
+    one whose pattern best follows each move.""",
+    alt="""Three pictures of place against time. Stripes run to the right in the first, and to the
+    left in the second. The third has a diamond of speckle between upright stripes.""",
+)
+
+# %% [markdown]
+# ### Is it exact?
+#
+# Random inputs never hold a long row of ones, or a carry that runs their whole length. So we also
+# try products that do. Nothing here is proved, since the tape's values are continuous.
+
+# %%
+seeds_right = sum(run.arrays["structured"].astype(int) for run in runs)
+page.table(
+    ["product", *(f"{bits} bits" for bits in tape.BITS)],
+    [
+        [kind, *(f"{count} of {len(runs)}" for count in row)]
+        for kind, row in zip(tape.STRUCTURED, seeds_right, strict=True)
+    ],
+    "The seeds that get one structured product right, by the size of its longer factor.",
+)
+
+# %% [markdown]
+# ### Why its signals do not fade
+#
+# On short inputs, a cell can be right with signals that slowly fade, as [Paper I's cell
+# does](stability.ipynb). So training *disturbs* the tape after every update. It adds noise, lets
+# each channel leak or grow, and mixes in a little of another example's tape. The disturbance grows,
+# up to a limit, while seven answers in ten stay right. So the cell must restore its signals.
+# The table takes the disturbance away from a shorter run, and then tries two harder tasks.
+
+# %%
+rows = []
+for name, experiment in tape.SMALLER.items():
+    (run,) = experiment.runs()
+    trained = f"{run.task.train_length} {run.task.difficulty_name}"
+    scores = [percent(score(run, "val")), run.task.test_length, percent(score(run))]
+    rows.append([name, trained, *scores])
+page.table(
+    ["task", "trained up to", "right in range", "tested up to", "right beyond it"],
+    rows,
+    f"Whole answers right after {run.options['steps']:,} steps. Each row is seed 0 alone.",
+)
+
+# %% [markdown]
+# ### What is given, and what is learned?
+#
+# The tape is given its neighbourhood and its drifting channels. **It is told how many updates to
+# run**, one and a half for each place, and does not learn when to stop. It learns what the symbols
+# mean, and the whole algorithm. We chose its setting on binary multiplication, by looking at long
+# products for seeds from 100 up, with another `data_seed`. **We changed it once after seeing the
+# test above.** Seed 0 had got some long carries wrong, so we trained for longer and drew hard
+# examples more often.
+#
+# The design descends from the Neural GPU (Kaiser and Sutskever, 2016), in the version of Freivalds
+# and Liepins (2017). What we add is a smaller cell and the disturbance. [The
+# manual](../book/manual/tape.md) has the rest of the training, and the limits.
