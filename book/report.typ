@@ -118,7 +118,8 @@ to 50, tested up to 300; and $log n!$ for $n <= 30$, tested up to 150. An _assis
 increment of $log n!$, and learns a correction of at most $rho$. The main statistic is the _absolute
 P90_, the size that nine relative errors in ten stay under.
 
-We could not obtain the author's code, and we depart from the text in these ways.
+The paper points to public code with its seeds and settings (§5.1), which we could not obtain. We
+depart from its text in these ways.
 
 - The paper leaves out $beta$, $rho$, the loss weights, the activation, the scaling of inputs, the
   optimiser and the length of training. *We chose them by looking at the test figures*, on seeds that

@@ -105,7 +105,8 @@ page.caption(
 # %% [markdown]
 # ## Over many seeds
 #
-# These are recorded Transformers at the paper's settings. `seed` chooses which is drawn.
+# This part is recorded at the paper's settings, where a seed takes hours. `seed` chooses which one
+# is drawn.
 
 # %%
 drawn = addition.pick(recorded, seed)
@@ -151,7 +152,7 @@ for label, region in regions.items():
 page.table(
     ["region", "sums right"],
     [[label, median_and_range(values, ".2%")] for label, values in shares.items()],
-    f"The median and any range of {page.describe(recorded)}.",
+    f"These are from {page.describe(recorded)}.",
 )
 
 # %%

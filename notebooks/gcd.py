@@ -167,8 +167,9 @@ transfers = claims.GCD_TRANSFERS.judge()
 figures = claims.FIGURES["gcd"].judge()
 held, tried = transfers.untuned
 page.answer(f"""
-    On larger pairs, the cell beats a guess with no network in {transfers.holds} of
-    {transfers.seeds} seeds at our tuned settings, but for {held} of {tried} untuned ones
+    On larger pairs, the cell comes within 10% of the truth more often than a guess with no network.
+    That holds in {transfers.holds} of {transfers.seeds} seeds at our tuned settings, but for only
+    {held} of {tried} untuned ones
     (**{transfers.verdict}**). The median seed's absolute P90 is {figures.value:.3g}, where the
     paper has {figures.published} (**{figures.verdict}**).
 """)

@@ -11,9 +11,9 @@
 #
 # Paper II's Transformer [fails outside its training range](addition.ipynb), and
 # [our column learner](stable_addition.ipynb) adds numbers of any length. Which difference matters?
-# We climb from one to the other by *rungs*. Rungs 3, 5 and 6 follow the paper's suggestions (§5.1,
-# §5.3). The rest are ours, and rungs 2 and 4 build in knowledge of addition, which the paper hopes
-# to avoid.
+# We climb from one to the other by *rungs*. Rungs 3, 5 and 6 draw on the paper's suggestions (§5.1,
+# §5.3), and the rest are ours. Every rung from 2 up builds in knowledge of addition, which the
+# paper hopes to avoid.
 
 # %% tags=["parameters"]
 rungs: list = [0, 1, 2, 3, 4, 5, 6]  # which rungs the first part shows, or trains

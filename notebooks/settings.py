@@ -9,10 +9,11 @@
 # %% [markdown]
 # # Which findings survive other settings?
 #
-# Paper I leaves out much of what is needed to train [its cell](cell.ipynb), such as the learning
-# rate, the activation and the weights of its losses. Elsewhere we fill those gaps with settings
-# that we tuned on its test figures. That shows that its results can be had, but not that they are
-# typical. Which of them hold under *untuned* settings, drawn at random from plausible ranges?
+# Paper I leaves much of what is needed to train [its cell](cell.ipynb) to its code, which we could
+# not obtain: the learning rate, the activation and the weights of its losses. Elsewhere we fill
+# those gaps with settings that we tuned on its test figures. That shows that most of its findings
+# can be had, though not most of its numbers. It does not show that they are typical.
+# Which of them hold under *untuned* settings, drawn at random from plausible ranges?
 
 # %% tags=["parameters"]
 train_max: int = 30  # this run trains on n up to this

@@ -51,7 +51,7 @@ growth = instruments.perturbation_growth(result, [test_max], step=nudged_at)
 # %%
 import numpy as np
 
-from iterbook.paper1 import pages, perturbations, stability, statements
+from iterbook.paper1 import pages, perturbations, stability
 from iterbook.paper1.experiments import RUNS, TASKS
 from iterbook.paper1.perturbations import EARLY, early_gain, gain
 from iterbook.paper1.scores import number
@@ -97,13 +97,13 @@ page.caption(
 # %%
 cells = {task: [Outcome(run) for run in pages.runs(page, RUNS[task])] for task in TASKS}
 trials = [dict(zip(TASKS, one_seed, strict=True)) for one_seed in zip(*cells.values(), strict=True)]
-in_order = statements.REGIMES_IN_ORDER.over_seeds(trials)
+in_order, early = stability.order_findings(trials)
 gains = {task: percent(np.median([cell.gain for cell in cells[task]]), 0) for task in TASKS}
 page.answer(f"""
     The median cell passes on {gains["gcd"]} of an early error on the GCD, {gains["fibonacci"]} on
     log-Fibonacci, and {gains["factorial"]} on log-factorial. That is the paper's order in
-    {in_order.holds} of {in_order.seeds} seeds (**{in_order.verdict}**). Euclid's algorithm itself
-    does not damp an error at all.
+    {in_order.holds} of {in_order.seeds} seeds. After just {EARLY} steps, the cells have that order
+    in {early.holds} (**{in_order.verdict}**). Euclid's algorithm itself does not damp an error.
 """)
 
 measures = {"In the answer": gain, f"After {EARLY} steps": early_gain}
@@ -122,14 +122,15 @@ page.figure(
     "gains",
     caption=f"""**Paper I's Table 1, measured** on
     {page.describe([cell.run for cell in cells["gcd"]])}. The paper expects the marks to move right
-    from each row to the next. The verdict uses the left panel.""",
+    from each row to the next. The verdict asks that both panels agree.""",
     alt="For three tasks, the share of an error that is left in each cell and in the true rule.",
 )
 
 # %% [markdown]
 # The sequences have dozens of steps in which to forget an error, and the GCD has a few, so the
 # right panel gives each the same number. There the recorded cells mostly do have the paper's order.
-# But they do not get it from their true rules. A step of Euclid's, $(a, b) \mapsto (b, a - qb)$,
+# But the GCD cell does not get its damping from its true rule. A step of Euclid's,
+# $(a, b) \mapsto (b, a - qb)$,
 # preserves areas, so its numbers shrink while an error in them does not. A cell sees its input at
 # every step, and can steer towards an answer that it has estimated in another way.
 

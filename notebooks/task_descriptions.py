@@ -131,7 +131,8 @@ page.say(f"""
 # %% [markdown]
 # ## Our hypotheses
 #
-# These rest on the recorded replies.
+# These rest on the recorded replies. A change that hurts this model is still "inconclusive" about
+# the paper's proposal, unless the positive control shows that some prompt can help it.
 
 # %%
 verdicts(page)

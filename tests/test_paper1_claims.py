@@ -167,7 +167,7 @@ def test_the_verdicts_on_the_recorded_runs():
         (19, 48, "with tuning"),
         (3, 48, "with tuning"),
         (1, 16, "with tuning"),
-        (5, 16, "not reproduced"),
-        (3, 16, "with tuning"),
+        (5, 16, "inconclusive"),
+        (3, 16, "inconclusive"),
     ]
     assert {claim.judge().verdict for claim in claims.FIGURES.values()} == {DIFFERS}

@@ -126,6 +126,12 @@ def test_a_claim_that_fails_under_most_untuned_settings_needs_tuning(holds, held
     assert (finding.verdict, finding.untuned) == (verdict, (held, 48))
 
 
+def test_a_sentence_whose_two_readings_disagree_is_inconclusive():
+    holds, fails = (rule.calculation(1, truth, statistic="x") for truth in (True, False))
+    assert rule.two_readings(fails, fails).verdict == "not reproduced"
+    assert rule.two_readings(holds, fails).verdict == "inconclusive"
+
+
 def test_a_test_with_no_positive_control_is_inconclusive():
     finding = rule.uncontrolled(rule.calculation(0, False, statistic="gain"), "Nothing passes.")
     assert (finding.verdict, finding.ours) == ("inconclusive", "Gain: 0. Nothing passes.")

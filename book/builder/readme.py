@@ -18,6 +18,7 @@ NAMED = (
     paper1.GCD_TRANSFERS,
     paper1.FACTORIAL_DRIFTS,
     paper1.THESIS,
+    paper1.EUCLID_DAMPS,
     paper1.FIGURES["gcd"],
 )
 

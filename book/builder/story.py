@@ -88,8 +88,8 @@ def points() -> list[Point]:
             paper1.SHORT_DRIFTS_MORE,
             "claim that a shorter horizon makes the Fibonacci cell drift more",
             f"It does in {_seeds(paper1.SHORT_DRIFTS_MORE)}, and for "
-            f"{_untuned(paper1.SHORT_DRIFTS_MORE)}. Ours mostly end too high, where the paper's "
-            "ends too low, so the cause may differ.",
+            f"{_untuned(paper1.SHORT_DRIFTS_MORE)}. With the short horizon ours mostly end too "
+            "high, where the paper's ends too low, so the cause may differ.",
         ),
         Point(
             paper1.LONG_CHAINS,
@@ -99,32 +99,36 @@ def points() -> list[Point]:
         Point(
             paper1.GCD_TRANSFERS,
             "claim that the GCD cell carries over to larger numbers",
-            f"It beats a guess with no network in {_seeds(paper1.GCD_TRANSFERS)}, but for "
-            f"{_untuned(paper1.GCD_TRANSFERS)}.",
+            "It comes within 10% more often than a guess with no network in "
+            f"{_seeds(paper1.GCD_TRANSFERS)}, but for only {_untuned(paper1.GCD_TRANSFERS)}. The "
+            "guess is more often exactly right.",
         ),
         Point(
             paper1.GCD_IGNORES_SCALE,
-            "claim that the input's size is decoupled from the number of steps",
-            f"It holds in {_seeds(paper1.GCD_IGNORES_SCALE)}, but for "
-            f"{_untuned(paper1.GCD_IGNORES_SCALE)}.",
+            "claim that, given the same steps, the GCD cell is not tied to a pair's size",
+            f"Tripling a small pair less than doubles the error in "
+            f"{_seeds(paper1.GCD_IGNORES_SCALE)}, but those pairs are easy. On harder ones the "
+            "error grows far more with size.",
         ),
         Point(
             paper1.FACTORIAL_DRIFTS,
             "linear growth of the factorial cell's error",
-            f"It appears in {_seeds(paper1.FACTORIAL_DRIFTS)}, and for "
-            f"{_untuned(paper1.FACTORIAL_DRIFTS)}.",
+            f"The error's size grows linearly in {_seeds(paper1.FACTORIAL_DRIFTS)}, and for "
+            f"{_untuned(paper1.FACTORIAL_DRIFTS)}. Our answers fall short, and the paper's words "
+            "suggest that its answers overshoot.",
         ),
         Point(
             paper1.ASSISTED_BOUND,
             "bound on the assisted cell's error",
             f"The assistance helps for {helped} of {tried} untuned settings, but the bound is met "
-            f"for {_untuned(paper1.ASSISTED_BOUND)}. Our tuned cell has a very sharp gate, and may "
-            f"correct each step by up to {rho:g}, where the paper asks for a small correction.",
+            f"for {_untuned(paper1.ASSISTED_BOUND)}. Our tuned cell has a sharper gate than any "
+            f"of those. It may correct each step by up to {rho:g}, where the paper asks for a "
+            "small correction.",
         ),
         Point(
             paper1.THESIS,
             "thesis that a task's true rule decides how well a cell damps errors",
-            finding(paper1.THESIS).ours,
+            "Our cells have the paper's order soon after an error is added, but not at the answer.",
         ),
         Point(
             paper1.EUCLID_DAMPS,
@@ -140,8 +144,8 @@ def points() -> list[Point]:
         Point(
             fibonacci,
             "errors for the Fibonacci cell",
-            f"Nine in ten stay under {finding(fibonacci).published} in the paper, and under "
-            f"{_ours(fibonacci)} in our median seed.",
+            f"After a horizon of 101, nine in ten stay under {finding(fibonacci).published} in the "
+            f"paper, and under {_ours(fibonacci)} in our median seed.",
         ),
         Point(
             paper2.LANGUAGE_MODEL,
@@ -164,11 +168,13 @@ def theses(verdict: Callable[[Claim], str] = scoreboard.badge) -> str:
     return (
         "- **Paper I** repeats one small network, the *cell*, to compute the greatest common "
         "divisor (GCD), and the logarithms of Fibonacci numbers and factorials. It says that "
-        f"the cell copes with larger inputs {verdict(paper1.GCD_TRANSFERS)}, that it does worse on "
-        f"more steps {verdict(paper1.LONG_CHAINS)}, and that the task's true rule decides how well "
-        f"errors are damped {verdict(paper1.THESIS)}.\n"
-        "- **Paper II** trains three ordinary networks to add. It says that they fail outside "
-        f"their training range {verdict(paper2.NONE_EXTRAPOLATES)}."
+        "the cell copes with larger inputs that need no more steps "
+        f"{verdict(paper1.GCD_TRANSFERS)}, and does worse on more steps "
+        f"{verdict(paper1.LONG_CHAINS)}. It explains that the task's true rule decides how well "
+        f"errors are damped {verdict(paper1.THESIS)}, and that Euclid's rule for the GCD damps "
+        f"them {verdict(paper1.EUCLID_DAMPS)}.\n"
+        "- **Paper II** trains three ordinary networks to add. It says that they mostly fail "
+        f"outside their training range {verdict(paper2.NONE_EXTRAPOLATES)}."
     )
 
 
@@ -247,8 +253,9 @@ def limits() -> str:
     seq2seq = len(recorded_runs("seq2seq"))
     larger = len(recorded_runs("transformer", larger=True))
     return (
-        "- We had the papers' text, and not their pictures. We had Paper II's code, and not Paper "
-        "I's. So a result that we could not reproduce may rest on a detail that we lacked.\n"
+        "- We had the papers' text, and not their pictures. We had Paper II's code. Paper I also "
+        "points to public code, with its seeds and settings, but we could not obtain it. So a "
+        "result that we could not reproduce may rest on a detail that we lacked.\n"
         "- Where a paper speaks in words, the threshold is ours, and we set most with our runs at "
         "hand. Each verdict shows its statistic, so that you can apply your own.\n"
         "- The untuned settings come from ranges that we chose. Their counts are not the chance "

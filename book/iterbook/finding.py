@@ -21,7 +21,8 @@ VERDICTS = {
         "Each figure of one run lies within the range of our seeds, or within their central 95% "
         "where there are 40; or a mean over trials agrees with ours within two standard errors; "
         "or a statement holds in most seeds. For a comparison, the 95% interval over seeds must "
-        "also exclude no effect."
+        "also exclude no effect. With five seeds or fewer we ask only that they all agree, which "
+        "for three is a 75% interval."
     ),
     WITH_TUNING: (
         "As above, but only at settings that we chose by looking at the test figures, and not at "

@@ -11,8 +11,9 @@ There is a function for each kind of claim:
 - `by_construction` and `not_run`: the claims that get no test.
 
 Each takes the name of its `statistic`, the `form` that prints it, and a `note` for the reader.
-Three more take a finding: `together` joins the figures of one run, `under_settings` asks whether
-it needs tuning, and `uncontrolled` withdraws a test that has no positive control.
+Four more take findings: `together` joins the figures of one run, `two_readings` joins two tests of
+one sentence, `under_settings` asks whether it needs tuning, and `uncontrolled` withdraws a test
+that has no positive control.
 """
 
 import math
@@ -323,6 +324,11 @@ def together(figures: Sequence[Finding], note: str = "") -> Finding:
             sentences.append(f"That agrees with the paper's {figure.shown(figure.published)}.")
     ours = " ".join([*sentences, note]).strip()
     return replace(figures[0], verdict=verdict, ours=ours, note=note, parts=tuple(figures))
+
+
+def two_readings(first: Finding, second: Finding) -> Finding:
+    """The first finding, which is inconclusive unless another fair test of its sentence agrees."""
+    return first if first.verdict == second.verdict else replace(first, verdict=INCONCLUSIVE)
 
 
 def under_settings(

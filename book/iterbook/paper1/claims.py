@@ -7,7 +7,7 @@ import torch
 
 from iterbook import verdicts
 from iterbook.finding import Finding
-from iterbook.paper1 import ablations, baselines, horizons, stability, statements
+from iterbook.paper1 import ablations, baselines, gcd_pairs, horizons, stability, statements
 from iterbook.paper1.experiments import PUBLISHED, seed_runs
 from iterbook.paper1.scores import FORMS, STATISTICS, formatted, median_seed, scores
 from iterbook.verdicts import Claim
@@ -61,10 +61,29 @@ def _main_claim(
 def _gcd_transfers() -> Finding:
     runs = seed_runs("gcd")
     ours = np.median([statements.share_of_small_errors(run.errors()) for run in runs])
-    guess = statements.share_of_small_errors(baselines.errors(runs[0].task)["the guess from T"])
+    errors = baselines.errors(runs[0].task)["the guess from T"]
+    guess = statements.share_of_small_errors(errors)
+    truths = gcd_pairs.pairs("test").gcd
+    rounded = np.median([np.mean(np.abs(run.errors() * truths) < 0.5) for run in runs])
     return statements.GCD_TRANSFERS.finding(
         f"The median cell is that close on {percent(float(ours), 0)} of the pairs, and the guess "
-        f"on {percent(guess, 0)}."
+        f"on {percent(guess, 0)}. But the guess is exactly right on "
+        f"{percent(float(np.mean(errors == 0)), 0)}, and the cell, after rounding, on "
+        f"{percent(float(rounded), 0)}."
+    )
+
+
+def _gcd_ignores_scale() -> Finding:
+    tripled = statements.GCD_IGNORES_SCALE.over_seeds()
+    among_all = statements.GCD_IGNORES_SIZE.over_seeds()
+    return verdicts.under_settings(
+        verdicts.two_readings(tripled, among_all),
+        *statements.GCD_IGNORES_SCALE.share(),
+        note=(
+            "In most of those pairs, one number divides the other. Among all pairs of "
+            f"{statements.SHARED_CHAIN} steps, the largest have {among_all.value:.0f} times the "
+            "error of the smallest."
+        ),
     )
 
 
@@ -87,7 +106,8 @@ def _assisted_bound() -> Finding:
         f"The increment does reduce the error, for {helped} of {tried} untuned settings. Our cell "
         f"has a bound of ρ = {rho:g}, where the paper asks for a small one. The median seed's "
         f"error is {middling:.3g} with ρ = 1, and {small:.3g} with ρ = 0.1. Our largest error is "
-        "at n = 150, where the test cuts off the last half step.",
+        "at n = 150, where the test cuts off the last half step. Every untuned gate is softer "
+        "than ours.",
     )
 
 
@@ -114,15 +134,11 @@ THESIS = _main_claim(
 )
 GCD_IGNORES_SCALE = _main_claim(
     "§4.2, §5",
-    "Input size and the number of steps decouple: given the same steps, the GCD cell is not tied "
-    "to the size of a pair",
+    "Given the same number of steps, the GCD cell is not tied to the size of a pair",
     "not tied to absolute input scale",
     "gcd",
     "size-and-chain",
-    lambda: statements.GCD_IGNORES_SCALE.finding(
-        "We triple the test pairs up to 100. Among all pairs with the same steps, larger ones do "
-        "have larger errors."
-    ),
+    _gcd_ignores_scale,
 )
 GCD_TRANSFERS = _main_claim(
     "Abstract, §4.2",
@@ -194,7 +210,7 @@ STEPS_USED = Claim(
 STEP_LOSS = Claim(
     paper="I",
     place="§1.1, §2.3",
-    statement="The cell cannot get by with fewer steps than it is asked to take",
+    statement="A cell that executed fewer steps than it is asked to would be penalised",
     published="“The step-consistency term penalizes shortcut solutions”",
     page="ablations",
     figure="grid",
@@ -222,7 +238,8 @@ FIGURES = {
         "§4.2, Figure 3",
         "gcd",
         "constructions",
-        "The paper does not say how it draws its test pairs, and other ways give smaller errors.",
+        "The paper does not say how it draws its test pairs, and other ways give smaller errors, "
+        "which more untuned settings meet.",
     ),
 }
 

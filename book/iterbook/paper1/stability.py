@@ -1,5 +1,6 @@
 """Paper I's thesis on how an error travels (§3, Table 1, §5), for which it gives no number."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -42,23 +43,27 @@ def true_growth(task: str) -> perturbations.Growth:
     return perturbations.true_growth(task, inputs, perturbations.NUDGED_AT[task])
 
 
+def order_findings(seeds: Sequence[trials.Trial] = ()) -> tuple[Finding, Finding]:
+    """Whether cells damp an error in the paper's order: at the answer, and after equal steps."""
+    at_the_answer = statements.REGIMES_IN_ORDER.over_seeds(seeds)
+    early = statements.EARLY_IN_ORDER.over_seeds(seeds)
+    return verdicts.two_readings(at_the_answer, early), early
+
+
 def thesis_finding() -> Finding:
-    """Whether the trained cells pass an error on in the order of the paper's three regimes."""
-    finding = statements.REGIMES_IN_ORDER.finding()
+    """The verdict on that order, with the gains of the cells and of their true rules."""
+    finding, early = order_findings()
     held, tried = statements.REGIMES_IN_ORDER.share()
+    finding = verdicts.under_settings(finding, held, tried)
     seeds = trials.tuned(TASKS, with_weights=True)
-    cells = [np.median([trial[task].gain for trial in seeds]) for task in TASKS]
-    rules = [perturbations.gain(true_growth(task)) for task in TASKS]
-    early = [[perturbations.early_gain(trial[task].growth) for task in TASKS] for trial in seeds]
-    in_order = sum(gains == sorted(gains) for gains in early)
-    on_gcd, on_fibonacci, on_factorial = (f"{gain:.0%}" for gain in cells)
+    cells = [f"{np.median([trial[task].gain for trial in seeds]):.0%}" for task in TASKS]
+    rules = [f"{perturbations.gain(true_growth(task)):.0%}" for task in TASKS]
     ours = (
-        f"We nudge the cell's running total. In the median seed, {on_gcd} of that reaches the "
-        f"answer on the GCD and {on_factorial} on log-factorial, which suits the paper. But the "
-        f"true rules do not explain it, for they pass on {rules[0]:.0%} and "
-        f"{rules[2]:.0%}. Log-Fibonacci passes on {on_fibonacci}, and lies between the two "
-        f"in {finding.holds} of {finding.seeds} seeds, and for {held} of {tried} untuned settings. "
-        f"Just {perturbations.EARLY} steps after the nudge, it does in {in_order} of {len(seeds)} "
-        "seeds."
+        "The paper does not measure this, so we nudge each cell's running total. After "
+        f"{perturbations.EARLY} steps, the cells have the paper's order in {early.holds} of "
+        f"{early.seeds} seeds. At the answer they have it in {finding.holds}, and for {held} of "
+        f"{tried} untuned settings. There the median cell passes on {cells[0]} of the nudge for "
+        f"the GCD, {cells[1]} for log-Fibonacci and {cells[2]} for log-factorial. The true rules "
+        f"pass on {rules[0]}, {rules[1]} and {rules[2]}."
     )
     return replace(finding, ours=ours)

@@ -5,7 +5,7 @@ The same test gives the verdict over our seeds, and the count over the untuned s
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from iterbook import verdicts
 from iterbook.finding import Finding
 from iterbook.paper1 import baselines, gcd_pairs, settings, trials
 from iterbook.paper1.experiments import PUBLISHED, SIZE
+from iterbook.paper1.perturbations import early_gain
 from iterbook.paper1.scores import STATISTICS
 from iterbook.paper1.settings import MIN_R2
 from iterbook.paper1.trials import EDGE, Outcome, Trial
@@ -27,6 +28,8 @@ SMALL_ERROR = 0.1
 LINEAR = 0.95
 #: A cell is "not tied to scale" if tripling a pair multiplies the error by less than this.
 SCALE_FREE = 2
+#: The longest chain that test pairs of every size have.
+SHARED_CHAIN = 3
 
 
 class Reading(NamedTuple):
@@ -96,18 +99,22 @@ def _ratio(larger: float, smaller: float) -> Reading:
     return Reading(float(larger / smaller), holds=bool(larger > smaller))
 
 
-def _regimes_in_order(gcd: Outcome, fibonacci: Outcome, factorial: Outcome) -> Reading:
-    first = _ratio(fibonacci.gain, gcd.gain)
-    second = _ratio(factorial.gain, fibonacci.gain)
+def _rising(gcd: float, fibonacci: float, factorial: float) -> Reading:
+    first = _ratio(fibonacci, gcd)
+    second = _ratio(factorial, fibonacci)
     return Reading(min(first.value, second.value), first.holds and second.holds)
 
 
 REGIMES_IN_ORDER = Statement(
     label="Errors are damped most on the GCD, and least on log-factorial",
     runs=("gcd", "fibonacci", "factorial"),
-    read=_regimes_in_order,
+    read=lambda *cells: _rising(*(cell.gain for cell in cells)),
     statistic="each task's gain over the previous task's, at its lowest",
     needs_weights=True,
+)
+#: The tasks take unequal numbers of steps to their answers. This reading gives each as many.
+EARLY_IN_ORDER = replace(
+    REGIMES_IN_ORDER, read=lambda *cells: _rising(*(early_gain(cell.growth) for cell in cells))
 )
 
 
@@ -144,6 +151,16 @@ GCD_IGNORES_SCALE = Statement(
     statistic="the factor by which tripling a pair multiplies the error",
     condition=f"under {SCALE_FREE}",
 )
+
+
+def _ignores_size(gcd: Outcome) -> Reading:
+    smallest, _, largest = gcd_pairs.map_of_test_range(gcd.errors)[:, SHARED_CHAIN - 1]
+    growth = _ratio(largest, smallest).value
+    return Reading(growth, growth < SCALE_FREE)
+
+
+#: In most of the tripled pairs, one number divides the other. This reading takes harder ones.
+GCD_IGNORES_SIZE = replace(GCD_IGNORES_SCALE, read=_ignores_size)
 
 
 def _short_drifts_more(short: Outcome, full: Outcome) -> Reading:
