@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy
 from iterlib.models.base import Fit, Model, Options, Weights, stretch_ends, stretch_means
 from iterlib.models.muon import Muon
 from iterlib.models.tape_cell import Disturbance, TapeCell
-from iterlib.models.trainer import Trainer
+from iterlib.models.trainer import Trainer, cosine
 from iterlib.support import machine
 from iterlib.support.loop import Loop
 from iterlib.support.options import option
@@ -34,19 +34,19 @@ MAX_NUMBERS = 500_000_000
 #: Training begins on tapes of this many places at most. The limit then grows to the longest
 #: tape, between these two shares of the steps.
 FIRST_PLACES = 16
-GROWTH = (0.15, 0.45)
-#: The share of the learning rate at each share of the steps. A high rate finds the algorithm, but
-#: on long tapes only a low one lets the cell bear a strong disturbance.
-RATES = {0.0: 0.0, 0.004: 1.0, 0.15: 1.0, 0.35: 0.25, 1.0: 0.0}
+GROWTH = (0.15, 0.6)
 #: A training batch gets at least this share of its updates, so the cell cannot count on them.
 FEWEST_UPDATES = 0.75
-#: The disturbance grows while more than this share of whole answers is right, and else shrinks.
-TARGET = 0.7
+#: The disturbance grows while more than a target share of answers is right, and else shrinks. The
+#: target falls between these two shares of the steps. While it is high, most errors are those of
+#: the algorithm, which get mended. Once it is low, the cell learns to restore its signals.
+TARGETS = (0.9, 0.75)
+HARDENING = (0.5, 0.7)
 ADAPTATION = 0.02
-#: An example is drawn in proportion to this, plus the cube of the cell's recent doubt about it.
-#: The cube favours one that fails every time, such as a long carry, over one that was unlucky.
-LEAST_CHANCE = 0.01
-FIRST_DOUBT = 0.3
+#: An example is drawn in proportion to this, plus the cell's recent doubt about it.
+LEAST_CHANCE = 0.02
+FIRST_DOUBT = 0.1
+WARM_UP_STEPS = 20
 LABEL_SMOOTHING = 0.05
 MAX_GRADIENT_NORM = 0.1
 
@@ -55,7 +55,7 @@ MAX_GRADIENT_NORM = 0.1
 class TapeOptions(Options):
     """`steps` counts changes of the weights; `updates` counts runs of the cell."""
 
-    steps: int = option(6000, "training steps", low=1, high=10**7)
+    steps: int = option(5500, "training steps", low=1, high=10**7)
     batch_size: int = option(32, "examples in a step", low=1, high=4096)
     lr: float = option(0.02, "Muon's peak learning rate", low=0)
     weight_decay: float = option(0.1, "decoupled weight decay", low=0)
@@ -117,9 +117,10 @@ class Tape(Model):
         strength = torch.zeros(())
 
         def batch_loss(step: int) -> Tensor:
-            length = _draw_length(places.unique(), step / options.steps, generator)
+            progress = step / options.steps
+            length = _draw_length(places.unique(), progress, generator)
             (candidates,) = torch.where(places == length)
-            chances = LEAST_CHANCE + doubts[candidates] ** 3
+            chances = LEAST_CHANCE + doubts[candidates]
             drawn = chances.multinomial(options.batch_size, replacement=True, generator=generator)
             batch = candidates[drawn]
             inputs = self._ids([examples[i][0] for i in batch.tolist()], length)
@@ -135,7 +136,8 @@ class Tape(Model):
             doubt = (1 - of_right_symbols.amin(0).nan_to_num()) ** 2
             doubts[batch] = (doubts[batch] + doubt) / 2
             right = (logits.argmax(2) == answers).all(0).float().mean()
-            strength.add_(ADAPTATION * (right - TARGET)).clamp_(0, options.disturbance)
+            target = float(np.interp(progress, HARDENING, TARGETS))
+            strength.add_(ADAPTATION * (right - target)).clamp_(0, options.disturbance)
             return cross_entropy(logits.movedim(2, 1), answers, label_smoothing=LABEL_SMOOTHING)
 
         optimizer = Muon(cell.parameters(), options.lr, options.weight_decay)
@@ -153,8 +155,8 @@ class Tape(Model):
         return [Fit(cell.state_dict(), details, arrays, diverged)]
 
     def _learning_rate(self, step: int) -> float:
-        progress = (step + 0.5) / self.options.steps
-        return self.options.lr * float(np.interp(progress, list(RATES), list(RATES.values())))
+        warmth = min(1, (step + 1) / WARM_UP_STEPS)
+        return self.options.lr * warmth * cosine(step / self.options.steps)
 
     # Answering.
 
