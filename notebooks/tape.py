@@ -18,7 +18,7 @@
 task_name: str = "binary_multiplication"  # or another task of the length benchmark
 train_length: int = 12  # the longest training input; the recorded runs have 40
 test_length: int = 24  # the longest test input; the recorded runs have 500
-steps: int = 600  # training steps; the recorded runs have 6000
+steps: int = 600  # training steps; the recorded runs have 5000
 updates: float = 1.5  # updates for each place of the tape
 disturbance: float = 2.0  # the strongest disturbance in training; 0 has none
 seed: int = 0  # the seed to train
@@ -173,7 +173,7 @@ page.table(
 # On short inputs, a cell can be right with signals that slowly fade, as [Paper I's cell
 # does](stability.ipynb). So training *disturbs* the tape after every update. It adds noise, lets
 # each channel leak or grow, and mixes in a little of another example's tape. The disturbance grows,
-# up to a limit, while seven answers in ten stay right. So the cell must restore its signals.
+# up to a limit, while three answers in four stay right. So the cell must restore its signals.
 # The table takes the disturbance away from a shorter run, and then tries two harder tasks.
 
 # %%

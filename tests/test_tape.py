@@ -82,7 +82,7 @@ def test_it_says_when_a_test_answer_cannot_fit(capsys):
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("iterlib.models.tape.TARGETS", (-1, -1))  # disturbed from the first step
+    monkeypatch.setattr("iterlib.models.tape.TARGET", -1.0)  # disturbed from the first step
     whole = iterlib.run("reverse", "tape", 100, **TINY)
     update = Trainer.update
 

@@ -34,14 +34,11 @@ MAX_NUMBERS = 500_000_000
 #: Training begins on tapes of this many places at most. The limit then grows to the longest
 #: tape, between these two shares of the steps.
 FIRST_PLACES = 16
-GROWTH = (0.15, 0.6)
+GROWTH = (0.2, 0.7)
 #: A training batch gets at least this share of its updates, so the cell cannot count on them.
 FEWEST_UPDATES = 0.75
-#: The disturbance grows while more than a target share of answers is right, and else shrinks. The
-#: target falls between these two shares of the steps. While it is high, most errors are those of
-#: the algorithm, which get mended. Once it is low, the cell learns to restore its signals.
-TARGETS = (0.9, 0.75)
-HARDENING = (0.5, 0.7)
+#: The disturbance grows while more than this share of whole answers is right, and else shrinks.
+TARGET = 0.75
 ADAPTATION = 0.02
 #: An example is drawn in proportion to this, plus the cell's recent doubt about it.
 LEAST_CHANCE = 0.02
@@ -55,7 +52,7 @@ MAX_GRADIENT_NORM = 0.1
 class TapeOptions(Options):
     """`steps` counts changes of the weights; `updates` counts runs of the cell."""
 
-    steps: int = option(5500, "training steps", low=1, high=10**7)
+    steps: int = option(5000, "training steps", low=1, high=10**7)
     batch_size: int = option(32, "examples in a step", low=1, high=4096)
     lr: float = option(0.02, "Muon's peak learning rate", low=0)
     weight_decay: float = option(0.1, "decoupled weight decay", low=0)
@@ -117,8 +114,7 @@ class Tape(Model):
         strength = torch.zeros(())
 
         def batch_loss(step: int) -> Tensor:
-            progress = step / options.steps
-            length = _draw_length(places.unique(), progress, generator)
+            length = _draw_length(places.unique(), step / options.steps, generator)
             (candidates,) = torch.where(places == length)
             chances = LEAST_CHANCE + doubts[candidates]
             drawn = chances.multinomial(options.batch_size, replacement=True, generator=generator)
@@ -136,8 +132,7 @@ class Tape(Model):
             doubt = (1 - of_right_symbols.amin(0).nan_to_num()) ** 2
             doubts[batch] = (doubts[batch] + doubt) / 2
             right = (logits.argmax(2) == answers).all(0).float().mean()
-            target = float(np.interp(progress, HARDENING, TARGETS))
-            strength.add_(ADAPTATION * (right - target)).clamp_(0, options.disturbance)
+            strength.add_(ADAPTATION * (right - TARGET)).clamp_(0, options.disturbance)
             return cross_entropy(logits.movedim(2, 1), answers, label_smoothing=LABEL_SMOOTHING)
 
         optimizer = Muon(cell.parameters(), options.lr, options.weight_decay)
