@@ -1,4 +1,4 @@
-"""The automaton's recorded runs. All but the ablations and `SNAPPED` have its default setting."""
+"""The automaton's recorded runs. All but the ablations have its default setting."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from iterbook.exact import further_tasks
+from iterbook.exact import further_tasks, new_rules
 from iterbook.remedies import ladder
 from iterbook.remedies.long_sums import DIGITS, exact_match, sums_of
 from iterlib.engine.experiment import Experiment
 from iterlib.engine.results import Result
+from iterlib.models.automaton.data import answers_of
 from iterlib.models.automaton.wide import Wide, opened_at
 from iterlib.tasks import SUITES, Task, task
 from iterlib.tasks.arithmetic import Arithmetic
@@ -99,36 +100,14 @@ ADDITION = _run(
 #: Addition on the examples of the ladder's Transformers, which have up to five digits.
 SHORT_SUMS = _run("short-sums", ladder.lengths, range(3), measure=measure_lengths)
 
-#: The benchmark's tasks that the automaton has been seen to learn have three seeds, and their
-#: weights. A task that it does not learn takes minutes to give up on, and has one seed.
-LEARNED = (
-    "even_pairs",
-    "parity",
-    "cycle_navigation",
-    "reverse",
-    "duplicate",
-    "missing_duplicate",
-    "binary_addition",
-    "stack_manipulation",
-    "odds_first",
-    "bucket_sort",
-)
-#: The benchmark's tasks that had a part in choosing the default setting.
-DEVELOPED_ON = {*LEARNED, "modular_arithmetic", "binary_multiplication"} - {"missing_duplicate"}
-BENCHMARK = {
-    name: _run(f"chomsky-{name}", name, range(3), weights=range(3))
-    if name in LEARNED
-    else _run(f"chomsky-{name}", name, range(1))
-    for name in SUITES["chomsky"]
-}
-
 
 def before_the_snap(result: Result) -> dict[str, np.ndarray]:
     """The share of every tenth test input that the wide network gets right ("unsnapped")."""
     network = result.module()
-    assert isinstance(network, Wide)
+    if not isinstance(network, Wide):
+        return {}
     ids = result.task.vocabulary.ids
-    answers = sorted({tuple(ids(answer)) for _, answer in result.task.training_examples()})
+    answers = answers_of([(ids(x), ids(answer)) for x, answer in result.task.training_examples()])
     right = []
     for x, answer in result.task.examples("test")[::10]:
         opened = opened_at(ids(x), network.nesting)
@@ -138,19 +117,22 @@ def before_the_snap(result: Result) -> dict[str, np.ndarray]:
     return {"unsnapped": np.array(np.mean(right))}
 
 
-#: The tasks that the default search fails on, and that the design `snap` was made for.
-SNAPPED = {
-    name: _run(
-        f"snap-{name}",
-        name,
-        range(3),
-        options={"designs": "snap"},
-        weights=range(3),
-        prefix="table/",
-        measure=before_the_snap,
-    )
-    for name in ("modular_arithmetic", "bracket_arithmetic", "solve_equation")
-}
+#: The benchmark's tasks that the design `snap` was made for.
+MANY_STATES = ("modular_arithmetic", "bracket_arithmetic", "solve_equation")
+#: Those that the automaton does not learn. It takes minutes to give up, so they have one seed.
+UNLEARNED = ("binary_multiplication", "square_root")
+#: Those that had a part in choosing the default setting.
+DEVELOPED_ON = set(SUITES["chomsky"]) - {"missing_duplicate", "square_root"}
+
+
+def _benchmark(name: str) -> Experiment:
+    if name in UNLEARNED:
+        return _run(f"chomsky-{name}", name, range(1))
+    table_only = {"prefix": "table/", "measure": before_the_snap} if name in MANY_STATES else {}
+    return _run(f"chomsky-{name}", name, range(3), weights=range(3), **table_only)
+
+
+BENCHMARK = {name: _benchmark(name) for name in SUITES["chomsky"]}
 #: The classical learner, on the tasks with one-symbol answers that need no stack.
 RPNI = {
     name: Experiment(f"rpni-{name}", name, "rpni", seeds=[0])
@@ -165,14 +147,19 @@ RPNI = {
 
 BRACKETS = _run("brackets", further_tasks.brackets, range(3))
 
-#: A further task that it does not learn has one seed.
+#: The further tasks that take minutes, and so have one seed.
+SLOW = ("larger_number", "sort_digits")
 FURTHER = {
     name: _run(
         f"further-{name}",
         partial(further_tasks.task, name),
-        range(1) if name == "larger_number" else range(3),
+        range(1) if name in SLOW else range(3),
     )
     for name in further_tasks.TASKS
+}
+
+NEW_RULES = {
+    name: _run(f"new-{name}", partial(new_rules.task, name), range(1)) for name in new_rules.RULES
 }
 
 #: Other arithmetic, by what a table calls it.
@@ -216,10 +203,10 @@ EXPERIMENTS = [
     ADDITION,
     SHORT_SUMS,
     *BENCHMARK.values(),
-    *SNAPPED.values(),
     *RPNI.values(),
     BRACKETS,
     *FURTHER.values(),
+    *NEW_RULES.values(),
     *ARITHMETIC.values(),
     *ABLATIONS.values(),
 ]

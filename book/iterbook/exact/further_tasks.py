@@ -69,6 +69,26 @@ def open_brackets(rng: random.Random, length: int) -> str:
     return text
 
 
+def near_balanced(rng: random.Random, length: int) -> str:
+    """Well-nested brackets. In half of the strings, one bracket is then drawn again."""
+    pairs = (length + 1) // 2
+    text = ""
+    while len(text) < 2 * pairs:
+        needed = closing(text)
+        must_close = len(text) + len(needed) == 2 * pairs
+        closes = needed and (must_close or rng.random() < 0.5)
+        text += needed[0] if closes else rng.choice(list(PARTNERS))
+    return now_and_then_changed(rng, text, "()[]")
+
+
+def now_and_then_changed(rng: random.Random, text: str, alphabet: str) -> str:
+    """The text; or, as often, the text with one symbol drawn again."""
+    if rng.random() < 0.5:
+        return text
+    place = rng.randrange(len(text))
+    return text[:place] + rng.choice(alphabet) + text[place + 1 :]
+
+
 def closing(text: str) -> str:
     """The brackets that close `text`: "([]([" needs "]))"."""
     needed = []
@@ -78,6 +98,12 @@ def closing(text: str) -> str:
         else:
             needed.pop()
     return "".join(reversed(needed))
+
+
+def _is_balanced(text: str) -> str:
+    while "()" in text or "[]" in text:
+        text = text.replace("()", "").replace("[]", "")
+    return "0" if text else "1"
 
 
 def _swap_neighbours(text: str) -> str:
@@ -133,6 +159,10 @@ TASKS = {
         lambda rng, length: word(rng, length, "0123456789"[: rng.randint(2, 10)]),
         "30742",
     ),
+    "balanced_brackets": Recipe(_is_balanced, near_balanced, "([])[]"),
+    "sort_digits": Recipe(
+        lambda x: "".join(sorted(x)), partial(word, alphabet="0123456789"), "30742"
+    ),
 }
 #: The tasks on which we tried designs. The others had no part in choosing the setting.
 DEVELOPED_ON = (
@@ -148,23 +178,23 @@ DEVELOPED_ON = (
 @cache
 def task(name: str) -> Task:
     """One of `TASKS`."""
-    return _drawn(name, TASKS[name], DRAWS)
+    return drawn(name, TASKS[name], DRAWS)
 
 
 @cache
 def brackets() -> Task:
     """A task that needs a stack: close the brackets that a string leaves open."""
-    return _drawn("brackets", Recipe(closing, open_brackets, "[([]"), draws=3000)
+    return drawn("brackets", Recipe(closing, open_brackets, "[([]"), draws=3000)
 
 
-def _drawn(name: str, recipe: Recipe, draws: int) -> Task:
+def drawn(name: str, recipe: Recipe, draws: int) -> Task:
     """Inputs of lengths up to `TRAIN_LENGTH`, and one test input of each longer one.
 
     The recorded runs are found by these very examples.
     """
     rule, sample, _ = recipe
     rng = random.Random(name)
-    drawn = (sample(rng, rng.randint(1, TRAIN_LENGTH)) for _ in range(draws))
-    short = list(dict.fromkeys(drawn))
+    inputs = (sample(rng, rng.randint(1, TRAIN_LENGTH)) for _ in range(draws))
+    short = list(dict.fromkeys(inputs))
     long = [sample(rng, length) for length in range(TRAIN_LENGTH + 1, TEST_LENGTH + 1)]
     return custom(rule, short[:-VALIDATION], long, val=short[-VALIDATION:], name=name)

@@ -39,6 +39,11 @@ def fits(pair: tuple[Sized, Sized], max_length: int) -> bool:
     return max(map(len, pair)) <= max_length
 
 
+def answers_of(pairs: Sequence[Pair]) -> list[tuple[int, ...]]:
+    """The different answers, in order."""
+    return sorted({tuple(answer) for _, answer in pairs})
+
+
 class Curriculum:
     """Draws batches from training examples that are sorted by the length of their inputs."""
 

@@ -13,7 +13,7 @@ from torch import nn
 from iterlib.models.automaton import data, snap, table
 from iterlib.models.automaton.machine import STEPS_PER_PLACE, Machine
 from iterlib.models.automaton.network import HALT, Automaton, Shape
-from iterlib.models.automaton.options import SNAP, AutomatonOptions
+from iterlib.models.automaton.options import SEARCH, SNAP, AutomatonOptions
 from iterlib.models.automaton.proof import prove_addition
 from iterlib.models.automaton.pushdown import Pushdown
 from iterlib.models.automaton.restarts import DESIGNS, build
@@ -42,6 +42,15 @@ class AutomatonModel(RuleLearner):
     @classmethod
     def suits(cls, task: Task) -> bool:
         return task.symbolic and not task.fixed_length  # it learns from short examples
+
+    @classmethod
+    def defaults(cls, task: Task) -> dict[str, Any]:
+        return {"designs": SEARCH}
+
+    @functools.cached_property
+    def revision(self) -> int:  # type: ignore[override]  # a cached property is writable
+        """Revision 1 chose its rounds otherwise. It stands where there is no choice to make."""
+        return 1 if len(self.options.designs) == 1 and not self.options.retries else 2
 
     def validate(self) -> None:
         super().validate()

@@ -1,4 +1,4 @@
-"""The automaton's options. Their defaults are the one setting that serves every task."""
+"""The automaton's options. With `SEARCH`, their defaults are the one setting for every task."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,17 @@ from iterlib.support.options import option
 
 #: The design that trains one wide network, where the others train restarts of a narrow one.
 SNAP = "snap"
+#: The designs that every task gets. The option's declared default is the search of older runs.
+#: `write` comes twice, since a round of it can miss a rule that is within its reach.
+SEARCH = ("write", "read", "stack", SNAP, "sweep", "compare", "scan", "write")
 
 
 @dataclass(frozen=True)
 class AutomatonOptions(Options):
     designs: tuple[str, ...] = option(
-        tuple(DESIGNS), "the design of each round of restarts, in order", choices=[*DESIGNS, SNAP]
+        tuple(DESIGNS),
+        f"the design of each round, in order; every task sets it to {', '.join(SEARCH)}",
+        choices=[*DESIGNS, SNAP],
     )
     retries: int = option(2, "further rounds of the design that did best", low=0, high=100)
     max_seconds: float | None = option(

@@ -50,6 +50,12 @@ class Design:
     #: Longer ones still decide which restart is kept.
     max_length: int = 64
 
+    @property
+    def most_answers(self) -> float:
+        """How many different answers it can give. One that only reads has one for each state."""
+        only_reads = self.reads_first and self.heads == 1 and not self.tokens
+        return 2**self.bits if only_reads else math.inf
+
     def shape(self, symbols: int, width: int) -> Shape:
         """The sizes of its automata, for a vocabulary of this many ids."""
         if self.states:

@@ -19,8 +19,9 @@ from iterlib.models.base import Weights
 TEST_EVERY = 50
 #: A design whose best machine scores this well is tried again before the other designs.
 PROMISING = 0.75
-#: If no design scores this well, none is tried again.
-HOPELESS = 0.4
+#: After the last design, that of least loss is tried again, unless its loss is over this. A round
+#: that has most of a rule can score as badly as one that has none, but its loss is far less.
+HOPELESS = 1.0
 
 
 def can_train(design: str, train: Sequence[Pair]) -> bool:
@@ -28,6 +29,14 @@ def can_train(design: str, train: Sequence[Pair]) -> bool:
     if design == SNAP:
         return snap.suits(train)
     return any(data.fits(pair, DESIGNS[design].max_length) for pair in train)
+
+
+def worth_trying(designs: Sequence[str], train: Sequence[Pair]) -> list[str]:
+    """The designs that can train. Those that cannot be exact are left out, if any other is left."""
+    trainable = [name for name in designs if can_train(name, train)]
+    answers = len(data.answers_of(train))
+    able = [name for name in trainable if name == SNAP or answers <= DESIGNS[name].most_answers]
+    return able or trainable
 
 
 class Search:
@@ -46,7 +55,7 @@ class Search:
         self.symbols = symbols
         self.options = options
         #: The design of each round that is no retry. A design may come several times.
-        self.planned = [name for name in options.designs if can_train(name, train)]
+        self.planned = worth_trying(options.designs, train)
         allowed = math.inf if options.max_seconds is None else options.max_seconds
         self.deadline = time.monotonic() + allowed
         #: Whether the time ran out before the search had ended by its own rules.
@@ -74,7 +83,7 @@ class Search:
             return True
         if not self.attempts:
             return False
-        hopeless = not self._untried and self.best.score < HOPELESS
+        hopeless = not self._untried and self._nearest.loss > HOPELESS
         return self.best.exact or hopeless or len(self.attempts) == self._rounds
 
     @property
@@ -94,6 +103,10 @@ class Search:
             self._end_round(outcome)
 
     @property
+    def _nearest(self) -> Attempt:
+        return min(self.attempts, key=lambda attempt: attempt.loss)
+
+    @property
     def _rounds(self) -> int:
         return len(self.planned) + self.options.retries
 
@@ -101,9 +114,11 @@ class Search:
     def _design(self) -> str:
         """The design of the current round."""
         untried = self._untried
+        if not untried:
+            return self._nearest.design
         retried = len(self.attempts) + len(untried) - len(self.planned)
         may_retry = self.attempts and retried < self.options.retries
-        if not untried or (may_retry and self.best.score >= PROMISING):
+        if may_retry and self.best.score >= PROMISING:
             return self.best.design
         return untried[0]
 

@@ -15,7 +15,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from iterlib.models.automaton.data import Pair
+from iterlib.models.automaton.data import Pair, answers_of
 from iterlib.models.automaton.options import SNAP
 from iterlib.models.automaton.pushdown import EMPTY, NO_POP, Pushdown, Situation, minimised
 from iterlib.models.automaton.rounds import SMOOTHING, Attempt, Outcome, ranking_examples
@@ -59,8 +59,7 @@ class Group(NamedTuple):
 
 def suits(train: Sequence[Pair]) -> bool:
     """Whether some examples are short enough, and the answers few enough."""
-    answers = {tuple(answer) for _, answer in train}
-    few = len(answers) <= min(MAX_ANSWERS, len(train) / EXAMPLES_PER_ANSWER)
+    few = len(answers_of(train)) <= min(MAX_ANSWERS, len(train) / EXAMPLES_PER_ANSWER)
     return few and any(0 < len(ids) <= MAX_LENGTH for ids, _ in train)
 
 
@@ -89,7 +88,7 @@ class SnapRound:
         self.train = train
         self.val = val
         self.generator = generator
-        self.answers = sorted({tuple(answer) for _, answer in train})
+        self.answers = answers_of(train)
         self.nesting = find_nesting(train)
         median = statistics.median(len(ids) for ids, _ in train)
         longest = min(max(SHORT, median), MAX_LENGTH)
