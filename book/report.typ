@@ -213,8 +213,8 @@ until a table gets every training and validation example right.
 #said("on-addition") That paper's square has no term of one or two digits, so many tables fit it that
 are not addition (@learner). #said("on-the-proofs")
 
-#said("on-the-benchmark") In "snap", a wide recurrent network is trained first, and its states are then
-clustered into a table, which may have a stack.
+#said("on-the-benchmark") #said("on-rpni") For machines with many states, one design trains a wide
+recurrent network, and then clusters its states into a table, which may have a stack.
 
 #picture("learner-wide.svg", "learner", placement: auto)
 

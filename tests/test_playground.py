@@ -106,7 +106,7 @@ def test_the_automaton_takes_pythons_steps(visit):
 
 def test_the_snapped_machine_takes_pythons_steps(visit):
     page = visit("playground", from_disk=True)
-    result = iterlib.recorded("bracket_arithmetic", "automaton", designs="snap")[0]
+    result = iterlib.recorded("bracket_arithmetic", "automaton")[0]
     task = result.task
     table = Pushdown.of(result.weights)
     rng = random.Random(0)

@@ -193,7 +193,6 @@ def on_paper_2s_test(axes: Axes) -> str:
 def benchmark(axes: Axes) -> str:
     learners = {
         "our automaton": (automaton.BENCHMARK, {"marker": "o", "color": style.BLUE, "ms": 5}),
-        "its design “snap”": (automaton.SNAPPED, {"marker": "D", "color": style.GREEN, "ms": 5}),
         "RPNI": (automaton.RPNI, {"marker": "s", "color": style.BLACK, "ms": 9, "mfc": "none"}),
     }
     tasks = list(automaton.BENCHMARK)
@@ -210,7 +209,7 @@ def benchmark(axes: Axes) -> str:
     _rows(axes, [task.replace("_", " ") + star for task, star in zip(tasks, stars, strict=True)])
     _shares(axes, "longer inputs right")
     axes.grid(axis="y", alpha=0.4)
-    _legend(axes, loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
+    _legend(axes, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
     return f"Tasks on which the median seed is always right: {'; '.join(shown)}."
 
 

@@ -105,7 +105,7 @@ def _start_ranks(machine: Machine, ids: range) -> list[Any]:
 
 def pushdown() -> dict[str, Any]:
     """The snapped table for bracketed arithmetic."""
-    result = iterlib.recorded("bracket_arithmetic", "automaton", designs="snap")[0]
+    result = iterlib.recorded("bracket_arithmetic", "automaton")[0]
     return {**result.rule().to_json(), "modulus": result.options["modulus"]}
 
 

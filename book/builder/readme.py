@@ -39,7 +39,7 @@ def summary() -> str:
         ]
         if named:
             lines.append(f"- **{heading}:** {'; '.join(named)}.")
-    lines.append(f"- **What is new:** {story.on_addition(link)}")
+    lines.append(f"- **What is new:** {story.on_addition(link)} {story.on_the_benchmark(link)}")
     return "\n".join(lines)
 
 

@@ -220,20 +220,26 @@ def on_addition(link: Callable[..., str] = scoreboard.link) -> str:
     )
 
 
-def on_the_benchmark() -> str:
-    """Our automaton on the tasks of the figure's last panel."""
+def on_the_benchmark(link: Callable[..., str] = scoreboard.link) -> str:
+    """Our automaton on the tasks of the figure's last panel, and on rules that came afterwards."""
     solved = automaton.solved(automaton.BENCHMARK)
-    snapped = automaton.solved(automaton.SNAPPED)
-    classical = automaton.solved(automaton.RPNI)
-    benchmark = scoreboard.link("a benchmark for longer inputs", "automaton", section="every-task")
-    design = scoreboard.link("A further design", "automaton", section="train-wide-then-snap")
+    untouched = sorted(name.replace("_", " ") for name in solved - automaton.DEVELOPED_ON)
+    benchmark = link("a benchmark for longer inputs", "automaton", section="every-task")
+    new_rules = link(f"{len(automaton.NEW_RULES)} new rules", "automaton", section="ten-new-rules")
     return (
         f"Every seed is exact on {len(solved)} of the {len(automaton.BENCHMARK)} tasks of "
-        f"{benchmark}, but we chose its setting on {len(solved & automaton.DEVELOPED_ON)} of those "
-        f"{len(solved)}. {design}, “snap”, is exact on "
-        f"{len(snapped)} more, the very tasks that it was made for. RPNI, a classical "
-        f"learner with no network, is exact on {len(classical)} of the {len(automaton.RPNI)} "
-        "tasks that it suits."
+        f"{benchmark}, but we chose its setting on all of those except “{', '.join(untouched)}”. "
+        f"We then froze the setting and made up {new_rules}. With one seed each, it is exact on "
+        f"{len(automaton.solved(automaton.NEW_RULES))}."
+    )
+
+
+def on_rpni() -> str:
+    """The classical learner of the figure's last panel."""
+    return (
+        f"RPNI, a classical learner with no network, is exact on "
+        f"{len(automaton.solved(automaton.RPNI))} of the {len(automaton.RPNI)} benchmark tasks "
+        "that it suits."
     )
 
 

@@ -42,8 +42,8 @@ class Task(ABC):
     trace_symbols: ClassVar[Sequence[str]] = ()
     #: Whether `token_marks` counts the end of an answer as one more token.
     scores_end: ClassVar[bool] = False
-    #: Whether all inputs have one length, and all answers too, whatever the options.
-    fixed_length: ClassVar[bool] = False
+    #: The length of every input and every answer, whatever the options; 0 where lengths differ.
+    fixed_length: ClassVar[int] = 0
     #: Whether an input may hold a symbol that is not among `symbols`.
     takes_unseen_symbols: ClassVar[bool] = False
 

@@ -26,7 +26,7 @@ class Sudoku(GridTask):
     name = "sudoku"
     kind: ClassVar[Kind] = "string"
     difficulty_name = "givens"
-    fixed_length = True
+    fixed_length = 81
     classes = 9
 
     train_givens: tuple[int, ...] = option(

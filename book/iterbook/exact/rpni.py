@@ -54,6 +54,6 @@ class RPNI(Model):
         vocabulary = self.task.vocabulary
         written = (table.answer(vocabulary.ids(x)) for x in inputs)
         return [
-            None if ids is None else self.task.detokenize([vocabulary.tokens[i] for i in ids])
+            None if ids is None else self.task.detokenize(vocabulary.symbols_of(ids))
             for ids in written
         ]

@@ -13,6 +13,8 @@ from iterlib.tasks.vocabulary import padded
 #: The ids of an input and of its answer.
 Pair = tuple[list[int], list[int]]
 
+#: No design takes a gradient on a longer example than this.
+MAX_LENGTH = 64
 #: Batches begin with the shortest few lengths of input, and grow to the shortest several.
 FIRST_LENGTHS = 3
 LAST_LENGTHS = 9

@@ -11,6 +11,7 @@ import torch
 from torch import nn
 
 from iterlib.models.automaton import data, snap, table
+from iterlib.models.automaton.data import MAX_LENGTH
 from iterlib.models.automaton.machine import STEPS_PER_PLACE, Machine
 from iterlib.models.automaton.network import HALT, Automaton, Shape
 from iterlib.models.automaton.options import SEARCH, SNAP, AutomatonOptions
@@ -41,7 +42,7 @@ class AutomatonModel(RuleLearner):
 
     @classmethod
     def suits(cls, task: Task) -> bool:
-        return task.symbolic and not task.fixed_length  # it learns from short examples
+        return task.symbolic and task.fixed_length <= MAX_LENGTH
 
     @classmethod
     def defaults(cls, task: Task) -> dict[str, Any]:
@@ -68,7 +69,7 @@ class AutomatonModel(RuleLearner):
             return
         if SNAP in self.options.designs:
             raise ValueError(
-                f"The design snap needs inputs of at most {snap.MAX_LENGTH} symbols, and at most "
+                f"The design snap needs inputs of at most {MAX_LENGTH} symbols, and at most "
                 f"{snap.MAX_ANSWERS} different answers, with {snap.EXAMPLES_PER_ANSWER} training "
                 "examples for each. Add other designs."
             )
@@ -193,7 +194,7 @@ class AutomatonModel(RuleLearner):
         )
 
     def _answer(self, ids: Sequence[int]) -> Any:
-        return self.task.detokenize([self.task.vocabulary.tokens[i] for i in ids])
+        return self.task.detokenize(self.task.vocabulary.symbols_of(ids))
 
     @functools.cached_property
     def _form(self) -> Form:

@@ -1,10 +1,11 @@
-"""The declared ways in which restarts differ. Every task gets the same ones, in the same order."""
+"""The declared ways in which restarts differ. `options.SEARCH` says which every task gets."""
 
 import math
 from dataclasses import dataclass
 
 import torch
 
+from iterlib.models.automaton.data import MAX_LENGTH
 from iterlib.models.automaton.network import (
     CERTAIN,
     HALT,
@@ -48,7 +49,7 @@ class Design:
     states: int = 0
     #: Gradients are taken only on examples whose input and answer both fit in this many symbols.
     #: Longer ones still decide which restart is kept.
-    max_length: int = 64
+    max_length: int = MAX_LENGTH
 
     @property
     def most_answers(self) -> float:

@@ -15,7 +15,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from iterlib.models.automaton.data import Pair, answers_of
+from iterlib.models.automaton.data import MAX_LENGTH, Pair, answers_of
 from iterlib.models.automaton.options import SNAP
 from iterlib.models.automaton.pushdown import EMPTY, NO_POP, Pushdown, Situation, minimised
 from iterlib.models.automaton.rounds import SMOOTHING, Attempt, Outcome, ranking_examples
@@ -34,8 +34,6 @@ GROWING = 0.7
 COOLING = 0.75
 #: The network trains on the shorter half of the inputs, and on any up to this length.
 SHORT = 20
-#: It trains on none that is longer than this.
-MAX_LENGTH = 64
 #: It chooses among whole answers, so it needs few of them, and several examples of each.
 MAX_ANSWERS = 256
 EXAMPLES_PER_ANSWER = 5
