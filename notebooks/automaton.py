@@ -110,9 +110,9 @@ page.caption(
 # | it is given | it learns |
 # |---|---|
 # | the symbols of each input and of its answer | what a symbol means, and where a term ends |
-# | read heads that move a place or two, and a few bits | where the heads start, and how they move |
+# | read heads that move one place, and a few bits | where the heads start, and how they move |
 # | restarts that write either way, with heads that lean either way | which directions fit |
-# | in some designs, a path for a head, a stack, or 32 states | what to remember, push and write |
+# | in some designs, a path for a head, a stack, or more states | what to remember, push and write |
 # | short examples first | when to write, and when to halt |
 #
 # Nobody says at which step a symbol is due, so the loss sums over all the times at which the answer
@@ -134,7 +134,7 @@ page.source(answer_log_probability)
 # %%
 from statistics import median
 
-from iterbook.exact import automaton, further_tasks
+from iterbook.exact import automaton, further_tasks, new_rules
 from iterlib.analysis.plots.heads import head_paths
 
 
@@ -157,15 +157,14 @@ def recorded(experiments):
 OUTCOME = ["exact seeds", "design", "median seconds", "inside the range", "beyond it"]
 adders = automaton.ADDITION.runs()
 benchmark = recorded(automaton.BENCHMARK)
-snapped = recorded(automaton.SNAPPED)
 solved = automaton.solved(automaton.BENCHMARK)
-more = automaton.solved(automaton.SNAPPED)
 page.answer(f"""
     {automaton.headline(adders)} The learned machine is proved right at every length in
     {sum(bool(run.arrays["proved"]) for run in adders)} seeds. Every seed is exact on {len(solved)}
     of the {len(benchmark)} tasks of the length benchmark, but we chose the setting on
-    {len(solved & automaton.DEVELOPED_ON)} of those {len(solved)}. A further design, which must be
-    asked for, is exact in every seed on {len(more)} more, on which it was chosen.
+    {len(solved & automaton.DEVELOPED_ON)} of those {len(solved)}, starred below. Of
+    {len(automaton.NEW_RULES)} rules that we made up afterwards, it is exact on
+    {len(automaton.solved(automaton.NEW_RULES))}.
 """)
 page.figure(
     head_paths(adders[0], example),
@@ -208,11 +207,11 @@ page.table(
 # easily, but drifts on long inputs, as Paper I's cell does. Its states fall into clusters, though,
 # and the table between the clusters does not drift. The design `snap` keeps only that table, with
 # its equivalent states merged. It is told to look for a pair of symbols that nest, and to push and
-# pop its state there. It chooses among whole answers, and cannot write new strings. It is not in
-# the default search, so pass `designs="snap"`. [The
+# pop its state there. It chooses among whole answers, and cannot write new strings. [The
 # playground](../book/playground.md#a-stack-for-brackets) runs one.
 
 # %%
+snapped = {name: benchmark[name] for name in automaton.MANY_STATES}
 page.table(
     ["task", "the network", "its table", "states"],
     [
@@ -239,29 +238,38 @@ page.table(
 # %%
 from iterbook.suite.experiments import BASELINES
 
-classical = recorded(automaton.RPNI)
-lstms = recorded({each.task: each for each in BASELINES if each.model == "lstm"})
+
+def baselines(model):
+    return {each.task: each for each in BASELINES if each.model == model}
 
 
 def title(name, developed_on):
     return name.replace("_", " ") + (" *" if name in developed_on else "")
 
 
-def baselines(name):
-    return [score(runs[name]) if name in runs else "–" for runs in (classical, lstms)]
+def cell(baseline):
+    if baseline is None:
+        return "–"
+    return score(baseline.runs()) + (" †" if "train_up_to" in baseline.options else "")
 
 
+rivals = {
+    "RPNI": automaton.RPNI,
+    "our LSTM": baselines("lstm"),
+    "our Transformer": baselines("transformer"),
+}
 rows = []
 for name, runs in benchmark.items():
-    rows.append([title(name, automaton.DEVELOPED_ON), *outcome(runs), *baselines(name)])
-    if name in snapped:
-        rows.append(['… with designs="snap" *', *outcome(snapped[name]), "", ""])
+    cells = [cell(by_task.get(name)) for by_task in rivals.values()]
+    rows.append([title(name, automaton.DEVELOPED_ON), *outcome(runs), *cells])
 page.table(
-    ["task", *OUTCOME, "RPNI", "our LSTM"],
+    ["task", *OUTCOME, *rivals],
     rows,
-    caption="""The benchmark, in the recorded runs. The baselines' scores are beyond the range. A
-    dash means that RPNI does not suit the task, or that the LSTM did not learn it in range.""",
+    caption="""The benchmark, in the recorded runs. The baselines' scores are beyond the range, and
+    one with a † trained on up to 10 symbols only. A dash means that RPNI does not suit the task, or
+    that the network did not learn it in range.""",
 )
+classical = recorded(automaton.RPNI)
 by_rpni = [runs[0] for runs in classical.values() if runs[0].metrics["test"]["exact_match"] == 1]
 page.say(f"""
     RPNI gets every test answer of {len(by_rpni)} tasks, in at most
@@ -273,18 +281,39 @@ page.say(f"""
 # %% [markdown]
 # The next tasks train on lengths up to 20, and are tested on 21 to 200. Most stars went to tasks
 # that the first designs found hard, so those without one overstate how often a new task is learned.
-# In trials that we did not record, it also failed to sort ten kinds of symbol.
+
 
 # %%
+def with_example(name, recipe):
+    x = recipe.example
+    return f"{title(name, further_tasks.DEVELOPED_ON)} ({x} → {recipe.rule(x)})"
+
+
 others["closing brackets"] = automaton.BRACKETS.runs()
-rows = [[name, *outcome(runs)] for name, runs in others.items()]
 for name, runs in recorded(automaton.FURTHER).items():
-    rule, _, x = further_tasks.TASKS[name]
-    rows.append([f"{title(name, further_tasks.DEVELOPED_ON)} ({x} → {rule(x)})", *outcome(runs)])
+    others[with_example(name, further_tasks.TASKS[name])] = runs
 page.table(
     ["task", *OUTCOME],
-    rows,
+    [[name, *outcome(runs)] for name, runs in others.items()],
     caption="Further tasks, in the recorded runs. Sums and differences also shaped the setting.",
+)
+
+# %% [markdown]
+# AIMS
+#
+# ### Ten new rules
+#
+# Once the setting was frozen, we made up ten more rules, and ran each once. None was tried
+# beforehand or dropped afterwards, so this is our best guide to how a rule of yours will fare.
+
+# %%
+page.table(
+    ["rule", *OUTCOME],
+    [
+        [with_example(name, new_rules.RULES[name]), *outcome(runs)]
+        for name, runs in recorded(automaton.NEW_RULES).items()
+    ],
+    caption="Recorded seed 0, trained on lengths up to 20 and tested on 21 to 200.",
 )
 
 # %% [markdown]
@@ -313,6 +342,7 @@ page.table(
 # Weiss et al., 2018), and a matrix for each symbol is known to track states (Ebrahimi and
 # Memisevic, 2025). The snapped table is a visibly pushdown automaton (Alur and Madhusudan, 2004).
 # Small networks have been proved right on addition (Lan et al., 2022), and turned into programs
-# (Michaud et al., 2024). Others train soft heads (Graves et al., 2014), discrete ones (Zaremba et
-# al., 2016) and soft stacks (Joulin and Mikolov, 2015), and sum over writing times (Graves et al.,
-# 2006). What we add is the snapped stack, and exact machines on this benchmark.
+# (Michaud et al., 2024). A neural cellular automaton adds a million digits (Wei, 2026). Others
+# train soft heads (Graves et al., 2014), discrete ones (Zaremba et al., 2016) and soft stacks
+# (Joulin and Mikolov, 2015), and sum over writing times (Graves et al., 2006). What we add is the
+# snapped stack, and exact machines on this benchmark.

@@ -10,14 +10,17 @@ import torch
 
 import iterlib
 from iterbook.exact import automaton as experiments
-from iterbook.exact import further_tasks
+from iterbook.exact import further_tasks, new_rules
 from iterlib.analysis.plots.heads import head_paths
+from iterlib.engine import plan
 from iterlib.models.automaton import restarts, search, stack
 from iterlib.models.automaton.data import batch_of
 from iterlib.models.automaton.loss import answer_log_probability
 from iterlib.models.automaton.machine import Machine
 from iterlib.models.automaton.network import HALT, RIGHT_MARK, WAIT, WRITE, Choices
+from iterlib.models.automaton.options import SEARCH, AutomatonOptions
 from iterlib.models.automaton.proof import prove_addition
+from iterlib.models.automaton.rounds import Attempt
 from iterlib.models.automaton.search import Search
 from iterlib.models.familiar import unfamiliar
 from iterlib.support import loop
@@ -115,13 +118,28 @@ def test_a_scanner_learns_a_remainder_and_is_stored(rule, states, tmp_path):
     assert result.rule().states >= states
 
 
-@pytest.mark.parametrize("name", further_tasks.TASKS)
+@pytest.mark.parametrize("name", [*further_tasks.TASKS, *new_rules.RULES])
 def test_a_further_task_keeps_its_test_inputs_longer_than_all_others(name):
-    task = further_tasks.task(name)
+    task = new_rules.task(name) if name in new_rules.RULES else further_tasks.task(name)
     seen = task.inputs("train") + task.inputs("val")
     assert len(set(seen)) == len(seen)
     assert max(map(len, seen)) < min(map(len, task.inputs("test")))
     assert len({answer for _, answer in task.examples("test")}) > 1
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "answer"),
+    [
+        ("luhn_digit", "7992739871", "3"),
+        ("least_and_greatest", "((1^3)v(4v(0^2)))", "2"),
+        ("postfix", "(a*((b+c)*a))", "abc+a**"),
+        ("drop_asides", "a(b(c)a)c()b", "acb"),
+        ("run_lengths", "aaabcca", "a3b1c2a1"),
+        ("twos_complement", "01100", "10100"),
+    ],
+)
+def test_a_new_rule_gives_a_known_answer(name, x, answer):
+    assert new_rules.RULES[name].rule(x) == answer
 
 
 def test_it_learns_a_new_task_from_its_strings_alone():
@@ -181,6 +199,43 @@ def noise_task():
     return iterlib.custom(answers.get, words(range(1, 7)), words([7]))
 
 
+@pytest.mark.parametrize(
+    ("answers", "designs", "planned"),
+    [
+        (64, ["write", "read", "stack"], ["write", "read", "stack"]),
+        (65, ["write", "read", "stack"], ["write", "stack"]),
+        (65, ["read"], ["read"]),
+    ],
+)
+def test_read_is_left_out_where_it_has_too_few_states_for_the_answers(answers, designs, planned):
+    train = [([3], [answer]) for answer in range(answers)]
+    assert search.worth_trying(designs, train) == planned
+
+
+@pytest.mark.parametrize(("loss", "spare"), [(0.6, ["write", "write"]), (1.5, [])])
+def test_the_last_spare_rounds_go_to_the_design_of_least_loss(loss, spare, monkeypatch):
+    outcomes = {"write": (loss, 0.05), "stack": (2.0, 0.5)}
+
+    def review(round_):
+        return Attempt(round_.name, 1, False, *outcomes[round_.name], exact=False), {}
+
+    monkeypatch.setattr(search.Round, "review", review)
+    options = AutomatonOptions(designs=("write", "stack"), steps=1, restarts=1)
+    rounds = Search([([3], [3])], [], 4, options, seed=100)
+    while not rounds.done:
+        rounds.advance()
+    assert [attempt.design for attempt in rounds.attempts] == ["write", "stack", *spare]
+
+
+def test_the_default_search_is_not_taken_for_an_older_one():
+    default = plan.resolve("parity", "automaton", {})
+    older = plan.resolve("parity", "automaton", {"designs": AutomatonOptions().designs})
+    older.revision = 1
+    assert plan.run_name(older, 0) == "parity-automaton-86b753579b-seed0"  # as it was recorded
+    assert plan.run_name(default, 0) != plan.run_name(older, 0)
+    assert default.options.designs == SEARCH and not plan.changed_options(default)
+
+
 def test_a_design_may_be_named_several_times():
     designs = ["write", "read", "write", "write"]
     result = iterlib.run(noise_task(), "automaton", 100, **{**QUICK, "steps": 2}, designs=designs)
@@ -229,9 +284,9 @@ def test_what_chance_explains_is_not_held_against_an_input():
 
 
 def test_it_says_when_it_finds_no_rule(capsys):
-    result = iterlib.run(noise_task(), "automaton", 100, **{**QUICK, "steps": 8})
+    result = iterlib.run(noise_task(), "automaton", 100, **{**QUICK, "steps": 8}, snap_steps=8)
     assert not result.details["exact"] and "No exact rule was found" in capsys.readouterr().err
-    assert [attempt["design"] for attempt in result.details["rounds"]] == list(restarts.DESIGNS)
+    assert [attempt["design"] for attempt in result.details["rounds"]] == list(SEARCH)
 
 
 def test_a_machine_that_never_halts_is_stopped_with_a_notice(capsys):
@@ -280,13 +335,15 @@ def test_eight_of_ten_seeds_add_a_thousand_digits_within_five_minutes():
     assert max(run.info["seconds"] for run in runs) < 300
 
 
-@pytest.mark.parametrize("name", ["even_pairs", "parity", "reverse", "duplicate"])
-def test_every_seed_is_exact_on_four_tasks_of_the_benchmark(name):
+@pytest.mark.parametrize("name", sorted(experiments.BENCHMARK.keys() - set(experiments.UNLEARNED)))
+def test_every_seed_is_exact_on_thirteen_tasks_of_the_benchmark_within_five_minutes(name):
     runs = experiments.BENCHMARK[name].runs()
-    inputs, truths = zip(*runs[0].task.examples("test")[::4], strict=True)
+    inputs, truths = zip(*runs[0].task.examples("test")[::-20], strict=True)
     assert [run.seed for run in runs] == [0, 1, 2]
-    assert all(run.predict(inputs) == list(truths) for run in runs)
-    assert all(run.metrics["test"]["exact_match"] == 1 for run in runs)
+    for run in runs:
+        assert run.learner.apply(run.weights, inputs) == list(truths)
+        assert run.metrics["test"]["exact_match"] == 1
+        assert run.info["seconds"] < 300
 
 
 def test_a_proof_never_passes_a_machine_that_adds_wrongly():

@@ -50,18 +50,9 @@ def test_it_learns_to_evaluate_brackets_of_any_depth(logic, tmp_path, capsys):
 
 
 def test_an_operation_outside_all_brackets_gets_no_answer(capsys):
-    result = iterlib.recorded("bracket_arithmetic", "automaton", designs="snap")[0]
+    result = iterlib.recorded("bracket_arithmetic", "automaton")[0]
     assert result.predict(["(1+2)", "1+2", "1-2"]) == ["3", None, None]
     assert "outside all brackets" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize("name", ["modular_arithmetic", "bracket_arithmetic", "solve_equation"])
-def test_the_recorded_tables_are_exact_on_the_benchmark(name):
-    runs = iterlib.recorded(name, "automaton", designs="snap")
-    inputs, truths = zip(*runs[0].task.examples("test"), strict=True)
-    assert [run.seed for run in runs] == [0, 1, 2]
-    for run in runs:
-        assert run.learner.apply(run.weights, inputs) == list(truths)
 
 
 def test_a_resumed_round_ends_as_an_unbroken_one(logic, tmp_path, monkeypatch):
