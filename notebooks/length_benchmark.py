@@ -147,7 +147,7 @@ last = [run for run in runs if run.task_name == runs[-1].task_name]
 curves = pd.concat(run.history().assign(model=run.model, seed=run.seed) for run in last)
 curves = curves.reset_index(drop=True)
 
-if len(curves):  # the automaton's recorded runs keep no loss
+if len(curves):  # RPNI has no loss
     figure, axes = plt.subplots(figsize=(7.5, 2.4))
     sns.lineplot(curves, x="step", y="loss", hue="model", units="seed", estimator=None, ax=axes)
     axes.set(xlabel="training step", title=runs[-1].task_name)

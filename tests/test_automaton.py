@@ -286,7 +286,9 @@ def test_what_chance_explains_is_not_held_against_an_input():
 def test_it_says_when_it_finds_no_rule(capsys):
     result = iterlib.run(noise_task(), "automaton", 100, **{**QUICK, "steps": 8}, snap_steps=8)
     assert not result.details["exact"] and "No exact rule was found" in capsys.readouterr().err
-    assert [attempt["design"] for attempt in result.details["rounds"]] == list(SEARCH)
+    rounds = result.details["rounds"]
+    assert [attempt["design"] for attempt in rounds] == list(SEARCH)
+    assert rounds[SEARCH.index("snap")]["score"] == 1  # by heart, which did not end the search
 
 
 def test_a_machine_that_never_halts_is_stopped_with_a_notice(capsys):

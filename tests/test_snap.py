@@ -37,7 +37,7 @@ def test_it_learns_to_evaluate_brackets_of_any_depth(logic, tmp_path, capsys):
     trained = iterlib.run(logic, "automaton", 100, snap_steps=500, out_dir=tmp_path, **SNAP)
     result = iterlib.load(trained.path)
     deep = "(1^" * 999 + "0" + ")" * 999
-    assert result.metrics["test"]["exact_match"] == 1
+    assert result.metrics["test"]["exact_match"] == 1 and result.details["rounds"][0]["exact"]
     assert result.predict([deep]) == ["1"]
 
     rule = result.rule()

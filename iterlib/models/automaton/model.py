@@ -67,16 +67,16 @@ class AutomatonModel(RuleLearner):
         train = self._pairs("train")
         if any(can_train(design, train) for design in self.options.designs):
             return
-        if SNAP in self.options.designs:
+        limits = [DESIGNS[name].max_length for name in self.options.designs if name != SNAP]
+        if not limits:
             raise ValueError(
                 f"The design snap needs inputs of at most {MAX_LENGTH} symbols, and at most "
                 f"{snap.MAX_ANSWERS} different answers, with {snap.EXAMPLES_PER_ANSWER} training "
                 "examples for each. Add other designs."
             )
-        max_length = max(DESIGNS[name].max_length for name in self.options.designs)
         raise ValueError(
             "The automaton learns from short examples, and in every training example the "
-            f"input or the answer has over {max_length} symbols. Add shorter ones."
+            f"input or the answer has over {max(limits)} symbols. Add shorter ones."
         )
 
     def learn(self, seed: int, loop: Loop) -> Fit:

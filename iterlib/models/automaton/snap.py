@@ -7,6 +7,7 @@ clusters does not drift. It suits tasks with few different answers.
 
 import collections
 import itertools
+import math
 import statistics
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -137,7 +138,9 @@ class SnapRound:
         table = self._table()
         sample = ranking_examples(self.train, self.val)
         score = sum(table.answer(ids) == answer for ids, answer in sample) / len(sample)
-        exact = all(table.answer(ids) == answer for ids, answer in [*self.val, *self.train])
+        fits = all(table.answer(ids) == answer for ids, answer in [*self.val, *self.train])
+        # A large table can learn examples by heart, and only validation examples would show it.
+        exact = fits and (bool(self.val) or _compresses(table, self.train))
         attempt = Attempt(SNAP, self.step, False, self.loss, score, exact)
         return attempt, {**table.tensors(), **self.network.state_dict(prefix=NETWORK)}
 
@@ -204,6 +207,14 @@ class SnapRound:
         chosen.update(_rarest_first(ends))
         answers = {state: self.answers[index] for state, index in chosen.items()}
         return Pushdown(self.nesting, int(nearest(self.network.start)), moves, answers)
+
+
+def _compresses(table: Pushdown, pairs: Sequence[Pair]) -> bool:
+    """Whether a table takes no more bits to write down than these examples' answers do."""
+    counts = collections.Counter(tuple(answer) for _, answer in pairs)
+    answer_bits = sum(count * math.log2(len(pairs) / count) for count in counts.values())
+    states = {table.start, *table.moves.values()}
+    return len(table.moves) * math.log2(len(states)) <= answer_bits
 
 
 def _rarest_first(rows: Sequence[Sequence[int]]) -> list[Any]:
