@@ -266,8 +266,8 @@ page.table(
     ["task", *OUTCOME, *rivals],
     rows,
     caption="""The benchmark, in the recorded runs. The baselines' scores are beyond the range, and
-    one with a † trained on up to 10 symbols only. A dash means that RPNI does not suit the task, that
-    the LSTM did not learn it in range, or that no Transformer is recorded.""",
+    one with a † trained on up to 10 symbols only. A dash means that RPNI does not suit the task,
+    that the LSTM did not learn it in range, or that no Transformer is recorded.""",
 )
 classical = recorded(automaton.RPNI)
 by_rpni = [runs[0] for runs in classical.values() if runs[0].metrics["test"]["exact_match"] == 1]
