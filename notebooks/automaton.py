@@ -129,7 +129,7 @@ page.source(answer_log_probability)
 #
 # The parameters above do not change these recorded runs. A seed is *exact* if it gets every
 # training, validation and test example right. A score is the share of whole answers right in the
-# median seed, with the range over seeds. Some tasks that fail have only one seed.
+# median seed, with the range over seeds. Many tasks have only one seed.
 
 # %%
 from statistics import median
@@ -188,10 +188,9 @@ page.figure(
 # We added the cost of a draft after studying another seed's wrong answers on this test.
 
 # %%
-others = recorded(automaton.ARITHMETIC)
 on_square = [
     ("Paper II's Transformer", "raw text", iterlib.recorded("addition", "transformer")),
-    ("the automaton", "raw text", others.pop("Paper II's square")),
+    ("the automaton", "raw text", automaton.SQUARE.runs()),
     ("our column learner", "aligned columns", iterlib.recorded("addition", "stable")),
 ]
 page.table(
@@ -281,6 +280,7 @@ page.say(f"""
 # %% [markdown]
 # The next tasks train on lengths up to 20, and are tested on 21 to 200. Most stars went to tasks
 # that the first designs found hard, so those without one overstate how often a new task is learned.
+# So can a single seed: an earlier search learned to divide by 3 in only one seed of three.
 
 
 # %%
@@ -289,7 +289,7 @@ def with_example(name, recipe):
     return f"{title(name, further_tasks.DEVELOPED_ON)} ({x} → {recipe.rule(x)})"
 
 
-others["closing brackets"] = automaton.BRACKETS.runs()
+others = recorded(automaton.OTHERS)
 for name, runs in recorded(automaton.FURTHER).items():
     others[with_example(name, further_tasks.TASKS[name])] = runs
 page.table(
@@ -299,7 +299,11 @@ page.table(
 )
 
 # %% [markdown]
-# AIMS
+# No search of ours has learned subtraction with a sign, or the larger of two numbers. The first
+# needs a pass that finds the sign before any digit is written, and no design gives two heads such a
+# pass. On the second, a design with one head did as well as those with two, so training seems to
+# settle for copying one number. Sorting ten digits has also failed, and we do not know why. We did
+# not run SCAN, whose answers are too many for `snap`.
 #
 # ### Ten new rules
 #

@@ -177,7 +177,7 @@ def by_length(axes: Axes) -> str:
 
 def on_paper_2s_test(axes: Axes) -> str:
     models = {
-        "our automaton": (automaton.ARITHMETIC["Paper II's square"].runs(), style.BLUE),
+        "our automaton": (automaton.SQUARE.runs(), style.BLUE),
         "the paper's Transformer,\nas we trained it": (recorded_runs("transformer"), style.RED),
     }
     shown = []

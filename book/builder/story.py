@@ -208,7 +208,7 @@ def on_addition(link: Callable[..., str] = scoreboard.link) -> str:
     """Our automaton on the sums of the figure's first two panels."""
     short = automaton.SHORT_SUMS.runs()
     perfect = sum(run.arrays["right"].min() == 1 for run in short)
-    square = automaton.ARITHMETIC["Paper II's square"].runs()
+    square = automaton.SQUARE.runs()
     median = statistics.median(exact_match(run, "test") for run in square)
     own_test = link("Paper II's own test", "automaton", section="addition")
     return (

@@ -145,34 +145,49 @@ RPNI = {
     )
 }
 
-BRACKETS = _run("brackets", further_tasks.brackets, range(3))
+#: The experiments whose runs are not recorded yet. No table shows them.
+UNRECORDED = {
+    "automaton-subtraction",
+    "automaton-further-larger_number",
+    "automaton-further-sort_digits",
+    "automaton-multiplication",
+    "automaton-base",
+    "automaton-permuted",
+    "automaton-brackets",
+    "automaton-further-drop_a_letter",
+    "automaton-further-commoner_letter",
+    "automaton-further-divide_by_3",
+    "automaton-further-remainder_by_7",
+    "automaton-further-swap_neighbours",
+    "automaton-further-palindrome",
+}
 
-#: The further tasks that take minutes, and so have one seed.
-SLOW = ("larger_number", "sort_digits")
+
+def _recorded(experiments: dict[str, Experiment]) -> dict[str, Experiment]:
+    return {name: each for name, each in experiments.items() if each.name not in UNRECORDED}
+
+
+def _once(name: str, on: Callable[[], Task]) -> Experiment:
+    return _run(name, on, range(1))
+
+
+SQUARE = _run("square", "addition", range(3))
+
+#: Other tasks, by what a table calls them.
+OTHERS = {
+    "addition in base 7": _once("base", _by_length("addition", base=7)),
+    "addition, symbols permuted": _once("permuted", _by_length("addition", permuted=True)),
+    "subtraction, never below zero": _once("difference", _by_length("subtraction", negative=False)),
+    "subtraction, with a sign": _once("subtraction", _by_length("subtraction")),
+    "multiplication": _once("multiplication", _by_length("multiplication")),
+    "closing brackets": _once("brackets", further_tasks.brackets),
+}
 FURTHER = {
-    name: _run(
-        f"further-{name}",
-        partial(further_tasks.task, name),
-        range(1) if name in SLOW else range(3),
-    )
+    name: _once(f"further-{name}", partial(further_tasks.task, name))
     for name in further_tasks.TASKS
 }
-
-NEW_RULES = {
-    name: _run(f"new-{name}", partial(new_rules.task, name), range(1)) for name in new_rules.RULES
-}
-
-#: Other arithmetic, by what a table calls it.
-ARITHMETIC = {
-    "Paper II's square": _run("square", "addition", range(3)),
-    "addition in base 7": _run("base", _by_length("addition", base=7), range(3)),
-    "addition, symbols permuted": _run("permuted", _by_length("addition", permuted=True), range(3)),
-    "subtraction, never below zero": _run(
-        "difference", _by_length("subtraction", negative=False), range(3)
-    ),
-    "subtraction, with a sign": _run("subtraction", _by_length("subtraction"), range(1)),
-    "multiplication": _run("multiplication", _by_length("multiplication"), range(1)),
-}
+OTHERS, FURTHER = _recorded(OTHERS), _recorded(FURTHER)
+NEW_RULES = {name: _once(f"new-{name}", partial(new_rules.task, name)) for name in new_rules.RULES}
 
 #: Each ablation takes one ingredient away from a single round.
 WITHOUT: dict[str, dict[str, Any]] = {
@@ -204,9 +219,9 @@ EXPERIMENTS = [
     SHORT_SUMS,
     *BENCHMARK.values(),
     *RPNI.values(),
-    BRACKETS,
+    SQUARE,
+    *OTHERS.values(),
     *FURTHER.values(),
     *NEW_RULES.values(),
-    *ARITHMETIC.values(),
     *ABLATIONS.values(),
 ]
