@@ -299,11 +299,12 @@ page.table(
 )
 
 # %% [markdown]
-# No search of ours has learned subtraction with a sign, or the larger of two numbers. The first
-# needs a pass that finds the sign before any digit is written, and no design gives two heads such a
-# pass. On the second, a design with one head did as well as those with two, so training seems to
-# settle for copying one number. Sorting ten digits has also failed, and we do not know why. We did
-# not run SCAN, whose answers are too many for `snap`.
+# On balanced brackets the search stopped, before `snap` was tried, at a machine that fits every
+# short example but errs on a long one. No search of ours has learned subtraction with a sign, or
+# the larger of two numbers. The first needs a pass that finds the sign before any digit is written,
+# and no design gives two heads such a pass. On the second, an earlier design with one head did as
+# well as those with two, so training seems to settle for copying one number. Sorting ten digits has
+# also failed, and we do not know why. We did not run SCAN, whose answers are too many for `snap`.
 #
 # ### Ten new rules
 #
