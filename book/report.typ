@@ -202,7 +202,7 @@ into an exact adder, one rung at a time (@ladder-rungs). @hypotheses has every h
 #scoreboard("hypotheses")[*Our own hypotheses* about what Paper II proposes, with the main
   ones in bold. A † marks a setting that we chose by another seed's test scores.]
 
-= An exact learner
+= Learners of our own
 
 Paper I repeats one small update, and Paper II asks for discrete states. Our automaton has both. A small
 network sees the symbols under a few read heads, and a few bits of state. It sets those bits, moves the
@@ -215,6 +215,9 @@ are not addition (@learner). #said("on-the-proofs")
 
 #said("on-the-benchmark") #said("on-rpni") For machines with many states, one design trains a wide
 recurrent network, and then clusters its states into a table, which may have a stack.
+
+#said("on-multiplication") It repeats one small gated update at every place of a string, after the
+Neural GPU @kaiser2016 @freivalds2017, and is told how many updates to run.
 
 #picture("learner-wide.svg", "learner", placement: auto)
 

@@ -154,7 +154,7 @@ page.caption(
 # ### Is it exact?
 #
 # Random inputs never hold a long row of ones, or a carry that runs their whole length. So we also
-# try products that do. Nothing here is proved, since the tape's values are continuous.
+# try products that do. One wrong answer here shows that a seed is not exact.
 
 # %%
 seeds_right = sum(run.arrays["structured"].astype(int) for run in runs)
@@ -168,13 +168,28 @@ page.table(
 )
 
 # %% [markdown]
-# ### Why its signals do not fade
+# ### Why do some seeds fail on long inputs?
 #
 # On short inputs, a cell can be right with signals that slowly fade, as [Paper I's cell
 # does](stability.ipynb). So training *disturbs* the tape after every update. It adds noise, lets
 # each channel leak or grow, and mixes in a little of another example's tape. The disturbance grows,
-# up to a limit, while three answers in four stay right. So the cell must restore its signals.
-# The table takes the disturbance away from a shorter run, and then tries two harder tasks.
+# up to a limit, while three answers in four stay right. That is meant to make the cell restore its
+# signals, but **it does not work in every seed**, and a validation score does not tell which. A
+# seed that fails is still right where one factor is short, so the harm builds up while the two
+# factors pass through each other.
+
+# %%
+shorter = frame["input"].map(lambda x: min(map(len, x.split("*"))))
+bands = pd.cut(shorter, [0, 20, 40, 80, 250])
+shares = frame.groupby(["seed", bands], observed=True)["correct"].mean()
+page.table(
+    ["seed", *(f"{band.left + 1}–{band.right}" for band in bands.cat.categories)],
+    [[run.seed, *map(percent, shares.loc[run.seed])] for run in runs],
+    "Whole test products right, by the bits of the shorter factor, which are under 20 in training.",
+)
+
+# %% [markdown]
+# ### Two harder tasks
 
 # %%
 rows = []
@@ -195,9 +210,8 @@ page.table(
 # The tape is given its neighbourhood and its drifting channels. **It is told how many updates to
 # run**, one and a half for each place, and does not learn when to stop. It learns what the symbols
 # mean, and the whole algorithm. We chose its setting on binary multiplication, by looking at long
-# products for seeds from 100 up, with another `data_seed`. **The result is fragile.** We tried two
-# other training schedules on seed 0, to mend its long carries. Each got under a third of the test
-# above right, and so we kept the first.
+# products for seeds from 100 up, with another `data_seed`. We then tried two other training
+# schedules on seed 0. Each got under a third of the test above right, and so we kept the first.
 #
 # The design descends from the Neural GPU (Kaiser and Sutskever, 2016), in the version of Freivalds
 # and Liepins (2017). What we add is a smaller cell and the disturbance. [The

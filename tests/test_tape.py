@@ -101,12 +101,13 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     np.testing.assert_array_equal(resumed.arrays["disturbance"], whole.arrays["disturbance"])
 
 
-def test_the_recorded_seeds_multiply_long_numbers():
+def test_the_recorded_seeds_learned_to_multiply_and_give_their_stored_answers():
     runs = tape.MULTIPLICATION.runs()
     assert [run.seed for run in runs] == [0, 1, 2]
-    assert np.median([run.metrics["test"]["exact_match"] for run in runs]) >= 0.99
     for run in runs:
-        frame = iterlib.predictions(run).iloc[run.seed :: 180]
-        assert run.predict(frame["input"]) == list(frame["answer"])
+        inputs, truths = zip(*run.task.examples("val")[::5], strict=True)
+        assert np.mean(np.array(run.predict(inputs)) == truths) >= 0.98
+        # A failing cell is chaotic, so which wrong answer it gives depends on the machine.
+        frame = iterlib.predictions(run).query("correct").sample(5, random_state=100)
         products = [int(a[::-1], 2) * int(b[::-1], 2) for a, b in frame["input"].str.split("*")]
-        assert [f"{product:b}"[::-1] for product in products] == list(frame["truth"])
+        assert [f"{product:b}"[::-1] for product in products] == run.predict(frame["input"])

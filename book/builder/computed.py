@@ -183,6 +183,7 @@ def front_page() -> dict[str, str]:
         "findings": story.findings(),
         "unmentioned": story.unmentioned(),
         "automaton": f"{story.on_addition()} {story.on_the_benchmark()} {story.on_rpni()}",
+        "tape": story.on_multiplication(),
         "rule": scoreboard.rule_table(),
         "limits": story.limits(),
         **{f"scoreboard-{paper}": scoreboard.table(paper) for paper in scoreboard.PAPERS},

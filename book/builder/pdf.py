@@ -63,6 +63,7 @@ def contents(notebooks: Mapping[str, NotebookNode]) -> str:
         "unmentioned": story.unmentioned(),
         "on-addition": story.on_addition(),
         "on-the-benchmark": story.on_the_benchmark(),
+        "on-multiplication": story.on_multiplication(),
         "on-rpni": story.on_rpni(),
         "on-the-proofs": story.on_the_proofs(),
         "limits": story.limits(),

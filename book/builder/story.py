@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from book.builder import scoreboard
 from book.builder.scoreboard import finding
-from iterbook.exact import automaton
+from iterbook.exact import automaton, tape
 from iterbook.finding import (
     DIFFERS,
     INCONCLUSIVE,
@@ -232,6 +232,11 @@ def on_the_benchmark(link: Callable[..., str] = scoreboard.link) -> str:
         f"We then froze the setting and made up {new_rules}. With one seed each, it is exact on "
         f"{len(automaton.solved(automaton.NEW_RULES))}."
     )
+
+
+def on_multiplication() -> str:
+    """Our tape, on a task that the automaton cannot learn."""
+    return tape.headline(scoreboard.link("Our tape, a second learner,", "tape"))
 
 
 def on_rpni() -> str:

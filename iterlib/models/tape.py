@@ -138,8 +138,8 @@ class Tape(Model):
         optimizer = Muon(cell.parameters(), options.lr, options.weight_decay)
         trainer = Trainer(optimizer, batch_loss, self._learning_rate, MAX_GRADIENT_NORM)
         curves = {name: torch.zeros(options.steps) for name in ("loss", "disturbance")}
-        state = {"cell": cell, "generator": generator, "doubts": doubts, "strength": strength}
-        for step, loss in trainer.run(loop, options.steps, **state, **curves):
+        state: dict[str, Any] = {"cell": cell, "generator": generator, "doubts": doubts, **curves}
+        for step, loss in trainer.run(loop, options.steps, strength=strength, **state):
             curves["loss"][step] = loss
             curves["disturbance"][step] = strength
 

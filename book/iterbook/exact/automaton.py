@@ -147,7 +147,6 @@ RPNI = {
 
 #: The experiments whose runs are not recorded yet. No table shows them.
 UNRECORDED = {
-    "automaton-subtraction",
     "automaton-further-larger_number",
     "automaton-further-sort_digits",
     "automaton-multiplication",

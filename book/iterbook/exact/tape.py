@@ -3,13 +3,14 @@
 import random
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 
 import numpy as np
 
 from iterlib.engine.experiment import Experiment
 from iterlib.engine.results import Result
-from iterlib.support.tables import median_and_range
-from iterlib.tasks import Task, task
+from iterlib.support.tables import percent
+from iterlib.tasks import task
 from iterlib.tasks.chomsky.bits import write_bits
 
 #: The bits of the longer factor: inside the training range, and twice far beyond it.
@@ -61,36 +62,30 @@ MULTIPLICATION = Experiment(
 )
 
 
-def _smaller(name: str, on: Callable[[], Task], **options: float) -> Experiment:
-    return Experiment(f"tape-{name}", on, "tape", {"steps": 2000, **options}, seeds=[0])
+def _smaller(name: str, **sizes: int) -> Experiment:
+    return Experiment(f"tape-{name}", partial(task, name, **sizes), "tape", {"steps": 2000}, [0])
 
 
-_SHORT_PRODUCTS = partial(task, "binary_multiplication", train_length=20, test_size=180)
-#: Shorter runs on shorter inputs, by what a table calls them.
+#: Shorter runs on two harder tasks, by what a table calls them.
 SMALLER = {
-    "binary multiplication": _smaller("disturbed", _SHORT_PRODUCTS),
-    "the same, with no disturbance": _smaller("undisturbed", _SHORT_PRODUCTS, disturbance=0),
-    "square root": _smaller(
-        "square_root", partial(task, "square_root", train_length=20, test_length=40)
-    ),
-    "decimal multiplication": _smaller(
-        "multiplication", partial(task, "multiplication", train_length=6, test_length=12)
-    ),
+    "square root": _smaller("square_root", train_length=20, test_length=40),
+    "decimal multiplication": _smaller("multiplication", train_length=6, test_length=12),
 }
 
 EXPERIMENTS = [MULTIPLICATION, *SMALLER.values()]
 
 
-def headline() -> str:
-    """The result on multiplication."""
+def headline(tape: str = "Our tape") -> str:
+    """The result on multiplication. `tape` is the learner's name, or a link to its page."""
     runs = MULTIPLICATION.runs()
-    scores = median_and_range(run.metrics["test"]["exact_match"] for run in runs)
+    inside = median(run.metrics["val"]["exact_match"] for run in runs)
+    beyond = ", ".join(percent(run.metrics["test"]["exact_match"]) for run in runs)
     structured = np.array([run.arrays["structured"] for run in runs])
-    verdict = "The" if structured.all() else "It is not exact: the"
     return (
-        f"Trained on binary products of up to 40 symbols, the tape gets {scores} of those of 41 to "
-        f"500 symbols wholly right, as the median of {len(runs)} seeds. {verdict} seeds get "
-        f"{structured.sum()} of {structured.size} structured products right."
+        f"{tape} learns binary multiplication on up to 40 symbols, where its median seed gets "
+        f"{percent(inside)} of whole products right. On 41 to 500 symbols, its {len(runs)} seeds "
+        f"get {beyond}. On structured products, such as those of all ones, they get "
+        f"{structured.sum()} of {structured.size}."
     )
 
 

@@ -136,7 +136,9 @@ BASELINES = [
 #: What the tables show: the baselines, and runs that other studies record.
 SHOWN = [
     *(_baseline("addition", model) for model in (*STRINGS, "stable", "automaton")),
+    _baseline("subtraction", "automaton", train_length=20),
     _baseline("subtraction", "automaton", train_length=20, negative=False),
+    _baseline("multiplication", "automaton", train_length=20),
     *(_baseline(task, "automaton") for task in SUITES["chomsky"]),
     *BASELINES,
 ]
