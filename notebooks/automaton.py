@@ -303,8 +303,8 @@ page.table(
 # short example but errs on a long one. No search of ours has learned subtraction with a sign, or
 # the larger of two numbers. The first needs a pass that finds the sign before any digit is written,
 # and no design gives two heads such a pass. On the second, an earlier design with one head did as
-# well as those with two, so training seems to settle for copying one number. Sorting ten digits has
-# also failed, and we do not know why. We did not run SCAN, whose answers are too many for `snap`.
+# well as those with two, so training seems to settle for copying one number. Sorting ten digits also
+# fails, and we do not know why. We did not run SCAN, whose answers are too many for `snap`.
 #
 # ### Ten new rules
 #

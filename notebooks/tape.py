@@ -123,7 +123,7 @@ page.table(
 # %% [markdown]
 # ### The algorithm that it found
 
-# %% tags=["show-input"]
+# %%
 multiplier = iterlib.recorded("binary_multiplication", "tape")[0]
 (tapes,) = multiplier.trajectory([tape.question(3**25, 7**14)])  # (time, place, channel)
 
@@ -175,7 +175,7 @@ page.table(
 # each channel leak or grow, and mixes in a little of another example's tape. The disturbance grows,
 # up to a limit, while three answers in four stay right. That is meant to make the cell restore its
 # signals, but **it does not work in every seed**, and a validation score does not tell which. A
-# seed that fails is still right where one factor is short, so the harm builds up while the two
+# seed that fails does best where one factor is short, so the harm seems to build up while the two
 # factors pass through each other.
 
 # %%

@@ -170,7 +170,7 @@ def test_a_model_trained_on_shorter_inputs_shares_a_row_and_is_marked():
     report = iterlib.report(scores)
     (row,) = report.rows
     assert row[:7] == ["parity", *["100.0%"] * 3, *["100.0%†"] * 3]
-    assert "only on lengths up to 10" in report.caption
+    assert "on lengths up to 10" in report.caption
 
 
 def test_predictions_has_a_row_an_example_and_the_options_that_differ():

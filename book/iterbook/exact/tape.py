@@ -9,7 +9,7 @@ import numpy as np
 
 from iterlib.engine.experiment import Experiment
 from iterlib.engine.results import Result
-from iterlib.support.tables import percent
+from iterlib.support.tables import median_and_range, percent
 from iterlib.tasks import task
 from iterlib.tasks.chomsky.bits import write_bits
 
@@ -79,13 +79,13 @@ def headline(tape: str = "Our tape") -> str:
     """The result on multiplication. `tape` is the learner's name, or a link to its page."""
     runs = MULTIPLICATION.runs()
     inside = median(run.metrics["val"]["exact_match"] for run in runs)
-    beyond = ", ".join(percent(run.metrics["test"]["exact_match"]) for run in runs)
+    beyond = median_and_range(run.metrics["test"]["exact_match"] for run in runs)
     structured = np.array([run.arrays["structured"] for run in runs])
     return (
         f"{tape} learns binary multiplication on up to 40 symbols, where its median seed gets "
-        f"{percent(inside)} of whole products right. On 41 to 500 symbols, its {len(runs)} seeds "
-        f"get {beyond}. On structured products, such as those of all ones, they get "
-        f"{structured.sum()} of {structured.size}."
+        f"{percent(inside)} of whole products right. On 41 to 500 symbols it gets {beyond}, as "
+        f"the median and range of {len(runs)} seeds. On structured products, such as those of all "
+        f"ones, the seeds get {structured.sum()} of {structured.size} right."
     )
 
 
