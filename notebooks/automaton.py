@@ -274,13 +274,13 @@ page.say(f"""
     RPNI gets every test answer of {len(by_rpni)} tasks, in at most
     {max(run.info["seconds"] for run in by_rpni):.0f} seconds each, so those need no network. It has
     no stack for brackets, and we stopped it on `bracket_arithmetic` after six minutes. Neither
-    learner has a tape on which to work out a product or a root.
+    learner has room to work out a product or a root, which [our tape](tape.ipynb) has.
 """)
 
 # %% [markdown]
 # The next tasks train on lengths up to 20, and are tested on 21 to 200. Most stars went to tasks
 # that the first designs found hard, so those without one overstate how often a new task is learned.
-# So can a single seed: an earlier search learned to divide by 3 in only one seed of three.
+# Each row is one seed, and on the harder tasks another seed may fare differently.
 
 
 # %%
@@ -303,8 +303,8 @@ page.table(
 # short example but errs on a long one. No search of ours has learned subtraction with a sign, or
 # the larger of two numbers. The first needs a pass that finds the sign before any digit is written,
 # and no design gives two heads such a pass. On the second, an earlier design with one head did as
-# well as those with two, so training seems to settle for copying one number. Sorting ten digits also
-# fails, and we do not know why. We did not run SCAN, whose answers are too many for `snap`.
+# well as those with two, so training seems to settle for copying one number. Sorting ten digits
+# also fails, and we do not know why. We did not run SCAN, whose answers are too many for `snap`.
 #
 # ### Ten new rules
 #

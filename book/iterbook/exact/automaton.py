@@ -145,26 +145,6 @@ RPNI = {
     )
 }
 
-#: The experiments whose runs are not recorded yet. No table shows them.
-UNRECORDED = {
-    "automaton-further-larger_number",
-    "automaton-further-sort_digits",
-    "automaton-multiplication",
-    "automaton-base",
-    "automaton-permuted",
-    "automaton-brackets",
-    "automaton-further-drop_a_letter",
-    "automaton-further-commoner_letter",
-    "automaton-further-divide_by_3",
-    "automaton-further-remainder_by_7",
-    "automaton-further-swap_neighbours",
-    "automaton-further-palindrome",
-}
-
-
-def _recorded(experiments: dict[str, Experiment]) -> dict[str, Experiment]:
-    return {name: each for name, each in experiments.items() if each.name not in UNRECORDED}
-
 
 def _once(name: str, on: Callable[[], Task]) -> Experiment:
     return _run(name, on, range(1))
@@ -185,7 +165,6 @@ FURTHER = {
     name: _once(f"further-{name}", partial(further_tasks.task, name))
     for name in further_tasks.TASKS
 }
-OTHERS, FURTHER = _recorded(OTHERS), _recorded(FURTHER)
 NEW_RULES = {name: _once(f"new-{name}", partial(new_rules.task, name)) for name in new_rules.RULES}
 
 #: Each ablation takes one ingredient away from a single round.
