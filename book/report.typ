@@ -216,14 +216,14 @@ are not addition (@learner). #said("on-the-proofs")
 #said("on-the-benchmark") #said("on-rpni") For machines with many states, one design trains a wide
 recurrent network, and then clusters its states into a table, which may have a stack.
 
-#said("on-multiplication") It repeats one small gated update at every place of a string, after the
-Neural GPU @kaiser2016 @freivalds2017, and is told how many updates to run.
-
 #picture("learner-wide.svg", "learner", placement: auto)
 
 The benchmark is that of Delétang et al. @deletang2023, and RPNI is Oncina and García's @oncina1992. Controllers that move discrete heads have been
 learned by reinforcement @zaremba2016, and automata have long been read out of recurrent networks
 @giles1992 @weiss2018.
+
+#said("on-multiplication") It repeats one small gated update at every place of a string, after the
+Neural GPU @kaiser2016 @freivalds2017, and is told how many updates to run.
 
 = Limits
 
