@@ -11,6 +11,7 @@ from iterlib.engine.experiment import Experiment
 from iterlib.engine.results import Result
 from iterlib.support.tables import median_and_range, percent
 from iterlib.tasks import task
+from iterlib.tasks.chomsky.base import FormalTask
 from iterlib.tasks.chomsky.bits import write_bits
 
 #: The bits of the longer factor: inside the training range, and twice far beyond it.
@@ -81,11 +82,15 @@ def headline(tape: str = "Our tape") -> str:
     inside = median(run.metrics["val"]["exact_match"] for run in runs)
     beyond = median_and_range(run.metrics["test"]["exact_match"] for run in runs)
     structured = np.array([run.arrays["structured"] for run in runs])
+    multiplication = runs[0].task
+    assert isinstance(multiplication, FormalTask)
+    trained = multiplication.train_length
+    tested = multiplication.test_length
     return (
-        f"{tape} learns binary multiplication on up to 40 symbols, where its median seed gets "
-        f"{percent(inside)} of whole products right. On 41 to 500 symbols it gets {beyond}, as "
-        f"the median and range of {len(runs)} seeds. On structured products, such as those of all "
-        f"ones, the seeds get {structured.sum()} of {structured.size} right."
+        f"{tape} learns binary multiplication on up to {trained} symbols, where its median seed "
+        f"gets {percent(inside)} of whole products right. On {trained + 1} to {tested} symbols it "
+        f"gets {beyond}, as the median and range of {len(runs)} seeds. On structured products, "
+        f"such as those of all ones, the seeds get {structured.sum()} of {structured.size} right."
     )
 
 
