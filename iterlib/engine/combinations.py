@@ -40,6 +40,8 @@ def resolve(
                 key = (chosen_model, values.to_json(plan.call(learner)))
                 if key in on_task:
                     raise ValueError("over must list different values, and gives one run twice.")
+                if not learner.task.training_examples():
+                    raise ValueError(f"The task {task.name!r} has no training examples.")
                 learner.validate()
             except Exception as error:
                 _note_where(error, task if len(tasks) > 1 else None, combination)

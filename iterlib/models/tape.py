@@ -1,4 +1,4 @@
-"""`model="tape"`: how the cell of `tape_cell.py` is trained, and how it answers."""
+"""`model="tape"`: the search for a cell of `tape_cell.py` that fits a task, and its answers."""
 
 import math
 from collections import defaultdict
@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
-from iterlib.models.base import Fit, Model, Options, Weights, stretch_ends, stretch_means
+from iterlib.models.base import Fit, Model, Options, Weights, on_cpu, stretch_ends, stretch_means
 from iterlib.models.muon import Muon
-from iterlib.models.tape_cell import Disturbance, TapeCell
-from iterlib.models.trainer import Trainer, cosine
+from iterlib.models.tape_cell import TapeCell
+from iterlib.models.tape_training import LONG, SHORT, UPDATE_SHARES, Lessons, Stage
+from iterlib.models.trainer import Trainer
 from iterlib.support import machine
 from iterlib.support.loop import Loop
 from iterlib.support.options import option
@@ -31,20 +31,12 @@ CHUNK = 1024
 #: The most numbers that a training step or a trajectory may keep.
 MAX_NUMBERS = 500_000_000
 
-#: Training begins on tapes of this many places at most. The limit then grows to the longest
-#: tape, between these two shares of the steps.
-FIRST_PLACES = 16
-GROWTH = (0.2, 0.7)
-#: A training batch gets at least this share of its updates, so the cell cannot count on them.
-FEWEST_UPDATES = 0.75
-#: The disturbance grows while more than this share of whole answers is right, and else shrinks.
-TARGET = 0.75
-ADAPTATION = 0.02
-#: An example is drawn in proportion to this, plus the cell's recent doubt about it.
-LEAST_CHANCE = 0.02
-FIRST_DOUBT = 0.1
-WARM_UP_STEPS = 20
-LABEL_SMOOTHING = 0.05
+#: The attempts that are made at most, unless the call says otherwise.
+ATTEMPTS = 24
+#: The share of an attempt's steps that is spent on short tapes.
+SHORT_SHARE = 0.55
+#: After those, an attempt is tried on so many training examples of each length.
+SCREENED = 50
 MAX_GRADIENT_NORM = 0.1
 
 
@@ -52,14 +44,15 @@ MAX_GRADIENT_NORM = 0.1
 class TapeOptions(Options):
     """`steps` counts changes of the weights; `updates` counts runs of the cell."""
 
-    steps: int = option(5000, "training steps", low=1, high=10**7)
+    attempts: int = option(1, f"fresh starts, at most; by default {ATTEMPTS}", low=1, high=1000)
+    steps: int = option(4500, "training steps of an attempt", low=1, high=10**7)
     batch_size: int = option(32, "examples in a step", low=1, high=4096)
-    lr: float = option(0.02, "Muon's peak learning rate", low=0)
-    weight_decay: float = option(0.1, "decoupled weight decay", low=0)
-    width: int = option(48, "channels of a place", low=3, high=512)
+    lr: float = option(0.03, "Muon's peak learning rate", low=0)
+    weight_decay: float = option(0.25, "decoupled weight decay", low=0)
+    width: int = option(24, "channels of a place", low=3, high=512)
     hidden: int = option(96, "hidden units of the update network", low=1, high=2048)
     room: int = option(1, "places for each input symbol; by default, what answers need", low=1)
-    updates: float = option(1.5, "updates for each place of the tape", low=0.1, high=100)
+    updates: float = option(2.0, "updates for each place of the tape", low=0.1, high=100)
     disturbance: float = option(2.0, "the strongest disturbance; 0 has none", low=0, high=5)
 
 
@@ -67,6 +60,7 @@ class Tape(Model):
     """Takes any string task whose answers fit on a tape that grows with the input."""
 
     name = "tape"
+    revision = 2
     options_class = TapeOptions
     options: TapeOptions
 
@@ -76,21 +70,20 @@ class Tape(Model):
 
     @classmethod
     def defaults(cls, task: Task) -> dict[str, Any]:
-        return {"room": _room_needed(task, task.training_examples())}
+        return {"attempts": ATTEMPTS, "room": _room_needed(task, task.training_examples())}
 
     def validate(self) -> None:
         options = self.options
         examples = self.task.training_examples()
-        if not examples:
-            raise ValueError(f"The task {self.task.name!r} has no training examples.")
         needed = _room_needed(self.task, examples)
         if options.room < needed:
             raise ValueError(
                 f"Some training answers do not fit on their tape; they need room={needed}."
             )
         places = max(self._places(x) for x, _ in examples)
+        updates = UPDATE_SHARES[1] * self._updates(places)
         kept_by_place = 12 * options.width + options.hidden  # for the gradient of one update
-        if options.batch_size * places * self._updates(places) * kept_by_place > MAX_NUMBERS:
+        if options.batch_size * places * updates * kept_by_place > MAX_NUMBERS:
             raise ValueError(
                 f"The longest training tape has {places:,} places, and a step on it would need "
                 f"over 2 GB. Each symbol of an input gets room={options.room}, so that every "
@@ -104,58 +97,105 @@ class Tape(Model):
     # Training.
 
     def fit(self, seeds: Sequence[int], loop: Loop) -> list[Fit]:
+        """Make attempts until one gets every training example right, and keep the best.
+
+        Few attempts find an exact algorithm, and the short tapes decide which. So an attempt goes
+        on to the long tapes only if no earlier one did better at that point.
+        """
         (seed,) = seeds
         options = self.options
-        cell = self._new_cell(seed).to(options.device)
         generator = torch.Generator().manual_seed(seed)
-        examples = self.task.training_examples()
-        places = torch.tensor([self._places(x) for x, _ in examples])
-        doubts = torch.full((len(examples),), FIRST_DOUBT)
-        strength = torch.zeros(())
-
-        def batch_loss(step: int) -> Tensor:
-            length = _draw_length(places.unique(), step / options.steps, generator)
-            (candidates,) = torch.where(places == length)
-            chances = LEAST_CHANCE + doubts[candidates]
-            drawn = chances.multinomial(options.batch_size, replacement=True, generator=generator)
-            batch = candidates[drawn]
-            inputs = self._ids([examples[i][0] for i in batch.tolist()], length)
-            answers = self._ids([examples[i][1] for i in batch.tolist()], length)
-
-            most = self._updates(length)
-            fewest = math.ceil(FEWEST_UPDATES * most)
-            updates = int(torch.randint(fewest, most + 1, (), generator=generator))
-            disturb = Disturbance(float(strength), len(batch), options.width, generator)
-            logits = cell(inputs.to(options.device), updates, disturb).cpu()
-
-            of_right_symbols = logits.detach().softmax(2).gather(2, answers[..., None])[..., 0]
-            doubt = (1 - of_right_symbols.amin(0).nan_to_num()) ** 2
-            doubts[batch] = (doubts[batch] + doubt) / 2
-            right = (logits.argmax(2) == answers).all(0).float().mean()
-            strength.add_(ADAPTATION * (right - TARGET)).clamp_(0, options.disturbance)
-            return cross_entropy(logits.movedim(2, 1), answers, label_smoothing=LABEL_SMOOTHING)
-
+        cell = self._new_cell(seed).to(options.device)
+        examples = self._encoded_examples()
+        lessons = Lessons(
+            cell, examples, options.batch_size, options.updates, options.disturbance, generator
+        )
         optimizer = Muon(cell.parameters(), options.lr, options.weight_decay)
-        trainer = Trainer(optimizer, batch_loss, self._learning_rate, MAX_GRADIENT_NORM)
+        trainer = Trainer(
+            optimizer,
+            lambda step: lessons.loss(*self._stage(step)),
+            lambda step: options.lr * Stage.learning_rate(*self._stage(step)),
+            MAX_GRADIENT_NORM,
+        )
         curves = {name: torch.zeros(options.steps) for name in ("loss", "disturbance")}
-        state: dict[str, Any] = {"cell": cell, "generator": generator, "doubts": doubts, **curves}
-        for step, loss in trainer.run(loop, options.steps, strength=strength, **state):
-            curves["loss"][step] = loss
-            curves["disturbance"][step] = strength
+        search: dict[str, Any] = {"screenings": [], "dropped": False, "best": None}
+        state = {"doubts": lessons.doubts, "strength": lessons.strength, **curves}
+        state |= {"cell": cell, "optimizer": optimizer, "generator": generator, "search": search}
 
-        arrays = {name: stretch_means(curve.numpy()) for name, curve in curves.items()}
-        arrays["step"] = stretch_ends(options.steps)
-        details = {"parameters": sum(weight.numel() for weight in cell.parameters())}
-        diverged = not np.isfinite(arrays["loss"][-1])
-        return [Fit(cell.state_dict(), details, arrays, diverged)]
+        for count in loop.steps(options.attempts * options.steps, **state):
+            step = count % options.steps
+            if step == 0:
+                lessons.begin(self._new_cell(int(torch.randint(2**31, (), generator=generator))))
+                optimizer.state.clear()
+            if step == self._short_steps:
+                sample = [alike[:, :, :SCREENED] for alike in examples.values()]
+                search["screenings"].append(sum(self._mistakes(cell, sample).values()))
+                search["dropped"] = search["screenings"][-1] > min(search["screenings"])
+            if step >= self._short_steps and search["dropped"]:
+                continue
+            curves["loss"][step] = trainer.update(step)
+            curves["disturbance"][step] = lessons.strength
+            if step == options.steps - 1:
+                ended = self._finish(cell, list(examples.values()), curves)
+                if search["best"] is None or ended["wrong"] < search["best"]["wrong"]:
+                    search["best"] = ended
+                if ended["wrong"] == 0:
+                    break
 
-    def _learning_rate(self, step: int) -> float:
-        warmth = min(1, (step + 1) / WARM_UP_STEPS)
-        return self.options.lr * warmth * cosine(step / self.options.steps)
+        best = search["best"]
+        details = {
+            "parameters": sum(weight.numel() for weight in cell.parameters()),
+            "screenings": search["screenings"],
+            "wrong": best["wrong"],
+            "snapped": bool(best["weights"]["snapped"]),
+        }
+        arrays = {"step": stretch_ends(options.steps), **best["curves"]}
+        return [Fit(best["weights"], details, arrays, diverged=not np.isfinite(arrays["loss"][-1]))]
+
+    @property
+    def _short_steps(self) -> int:
+        return int(SHORT_SHARE * self.options.steps)
+
+    def _stage(self, step: int) -> tuple[Stage, float]:
+        """The stage of an attempt's step, and the share of that stage that is done."""
+        short = self._short_steps
+        if step < short:
+            return SHORT, step / short
+        return LONG, (step - short) / (self.options.steps - short)
+
+    def _encoded_examples(self) -> dict[int, Tensor]:
+        """For each length of tape, its training inputs and answers: (2, places, examples)."""
+        by_length = defaultdict(list)
+        for x, answer in self.task.training_examples():
+            by_length[self._places(x)].append((x, answer))
+        return {
+            length: torch.stack([self._ids(texts, length) for texts in zip(*alike, strict=True)])
+            for length, alike in by_length.items()
+        }
+
+    def _mistakes(self, cell: TapeCell, examples: list[Tensor]) -> dict[bool, int]:
+        """How many of these encoded examples the cell gets wrong, when snapped and when not."""
+        wrong = {}
+        for snapped in (True, False):
+            cell.snapped.fill_(snapped)
+            differing = [self._written(cell, inputs) != answers for inputs, answers in examples]
+            wrong[snapped] = sum(int(symbols.any(0).sum()) for symbols in differing)
+        return wrong
+
+    def _finish(
+        self, cell: TapeCell, examples: list[Tensor], curves: dict[str, Tensor]
+    ) -> dict[str, Any]:
+        """What is kept of an attempt. Its cell is snapped, unless that costs training examples."""
+        wrong = self._mistakes(cell, examples)
+        cell.snapped.fill_(wrong[True] <= wrong[False])
+        return {
+            "wrong": min(wrong.values()),
+            "weights": on_cpu(cell.state_dict()),
+            "curves": {name: stretch_means(curve.numpy()) for name, curve in curves.items()},
+        }
 
     # Answering.
 
-    @torch.no_grad()
     def predict(self, weights: Weights, inputs: Sequence[Any]) -> list[Any]:
         cell = self.module(weights)
         by_length = defaultdict(list)
@@ -163,13 +203,17 @@ class Tape(Model):
             by_length[self._places(x)].append(x)
         answers = {}
         for length, alike in by_length.items():
-            size = max(1, CHUNK // length)
-            for start in range(0, len(alike), size):
-                chunk = alike[start : start + size]
-                written = cell(self._ids(chunk, length), self._updates(length)).argmax(2)
-                for x, row in zip(chunk, written.T.tolist(), strict=True):
-                    answers[x] = self.task.detokenize(self.task.vocabulary.symbols_of(row))
+            written = self._written(cell, self._ids(alike, length))
+            for x, row in zip(alike, written.T.tolist(), strict=True):
+                answers[x] = self.task.detokenize(self.task.vocabulary.symbols_of(row))
         return [answers[x] for x in inputs]
+
+    @torch.no_grad()
+    def _written(self, cell: TapeCell, inputs: Tensor) -> Tensor:
+        """The ids that the cell writes, for (places, batch) ids."""
+        places = len(inputs)
+        chunks = inputs.to(cell.snapped.device).split(max(1, CHUNK // places), dim=1)
+        return torch.cat([cell(ids, self._updates(places)).argmax(2) for ids in chunks], 1).cpu()
 
     @torch.no_grad()
     def trajectory(
@@ -189,7 +233,7 @@ class Tape(Model):
 
     def module(self, weights: Weights) -> TapeCell:
         cell = self._new_cell(0)
-        cell.load_state_dict(weights)
+        cell.load_state_dict(cell.state_dict() | weights)  # revision 1 had a new cell's buffers
         return cell.eval()
 
     def _new_cell(self, seed: int) -> TapeCell:
@@ -214,10 +258,3 @@ def _room_needed(task: Task, examples: Sequence[Example]) -> int:
     """The fewest places for each symbol of an input with which every answer fits."""
     shares = [len(task.tokenize(answer)) / max(1, len(task.tokenize(x))) for x, answer in examples]
     return math.ceil(max([1, *shares]))
-
-
-def _draw_length(lengths: Tensor, progress: float, generator: torch.Generator) -> int:
-    """One of the rising `lengths` that training has let in so far, a longer one more often."""
-    limit = np.interp(progress, GROWTH, (FIRST_PLACES, int(lengths[-1])))
-    let_in = lengths[lengths <= max(limit, int(lengths[0]))]
-    return int(let_in[let_in.float().multinomial(1, generator=generator)])

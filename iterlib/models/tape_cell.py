@@ -5,20 +5,14 @@ drifting channels from Freivalds and Liepins (2017). This file needs only torch.
 shape (places, batch, width): each place holds a vector, whose numbers we call channels.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import hardsigmoid, hardtanh, pad
 
-#: The most of its old value that a channel may keep. A channel that could keep nearly all would
-#: serve as a slow clock, and run past every value that training saw.
+#: The most of its old value that a channel may keep, at the start of training.
 MAX_KEPT = 0.8
-#: Disturbances of strength 1: the largest share of another example's tape that is mixed in, the
-#: noise's standard deviation, and the most by which a channel leaks or grows in an update.
-MIXING = 0.15
-NOISE = 0.07
-LEAK = 0.07
 
 
 class TapeCell(nn.Module):
@@ -30,7 +24,12 @@ class TapeCell(nn.Module):
         hidden: Hidden units of the update network.
     """
 
-    def __init__(self, symbols: int, width: int = 48, hidden: int = 96) -> None:
+    #: The most of its old value that a channel may keep. Training lowers it to 0.
+    most_kept: Tensor
+    #: Whether each channel is rounded to -1 or 1 after each update, so that nothing can fade.
+    snapped: Tensor
+
+    def __init__(self, symbols: int, width: int = 24, hidden: int = 96) -> None:
         super().__init__()
         self.write = nn.Embedding(symbols, width)
         self.look = nn.Linear(3 * width, hidden)
@@ -38,31 +37,29 @@ class TapeCell(nn.Module):
         self.read = nn.Linear(width, symbols)
         nn.init.normal_(self.write.weight, std=0.25)
         nn.init.constant_(self.propose.bias[:width], 0.5)  # the gates begin by keeping
+        self.register_buffer("most_kept", torch.tensor(MAX_KEPT))
+        self.register_buffer("snapped", torch.tensor(False))
 
     def update(self, tape: Tensor) -> Tensor:
         """The tape after one update. A place sees itself and its two neighbours, and no more."""
         neighbourhood = torch.cat([to_the_right(tape), tape, to_the_left(tape)], dim=2)
         gate, candidate = self.propose(self.look(neighbourhood).relu()).chunk(2, dim=2)
-        kept = MAX_KEPT * hardsigmoid(3 * gate)
+        kept = self.most_kept * hardsigmoid(3 * gate)
         return torch.lerp(hardtanh(candidate), drift(tape), kept)
 
-    def tapes(
-        self, ids: Tensor, updates: int, disturb: Callable[[Tensor], Tensor] | None = None
-    ) -> Iterator[Tensor]:
+    def tapes(self, ids: Tensor, updates: int) -> Iterator[Tensor]:
         """The tape at the start and after each update, for ids of the shape (places, batch)."""
         tape = self.write(ids)
         yield tape
         for _ in range(updates):
             tape = self.update(tape)
-            if disturb is not None:
-                tape = disturb(tape)
+            if self.snapped:
+                tape = tape.sign()
             yield tape
 
-    def forward(
-        self, ids: Tensor, updates: int, disturb: Callable[[Tensor], Tensor] | None = None
-    ) -> Tensor:
+    def forward(self, ids: Tensor, updates: int) -> Tensor:
         """Each place's logits after the last update: (places, batch, symbols)."""
-        for tape in self.tapes(ids, updates, disturb):
+        for tape in self.tapes(ids, updates):
             last = tape
         return self.read(last)
 
@@ -83,25 +80,3 @@ def to_the_right(tape: Tensor) -> Tensor:
 def to_the_left(tape: Tensor) -> Tensor:
     """Each place gets what its right neighbour held, and the last gets zeros."""
     return pad(tape, (0, 0, 0, 0, -1, 1))
-
-
-class Disturbance:
-    """What training does to the tapes of one batch after each update.
-
-    On short inputs, a cell can be right with signals that slowly fade. Under disturbance it is
-    right only if it restores them, and then they last on long inputs too. The cell spreads a
-    signal over many channels, where noise averages out. Mixing does not: it pulls each signal
-    towards the other values that the same signal can take.
-    """
-
-    def __init__(self, strength: float, batch: int, width: int, generator: torch.Generator) -> None:
-        self.generator = generator
-        self.mixing = strength * MIXING * torch.rand(batch, 1, generator=generator)
-        self.noise = strength * NOISE
-        self.gain = 1 + strength * LEAK * (2 * torch.rand(batch, width, generator=generator) - 1)
-
-    def __call__(self, tape: Tensor) -> Tensor:
-        of_another_example = tape.detach().roll(1, dims=1)
-        tape = torch.lerp(tape, of_another_example, self.mixing.to(tape))
-        noise = torch.randn(tape.shape, generator=self.generator).to(tape)
-        return self.gain.to(tape) * tape.add(noise, alpha=self.noise)

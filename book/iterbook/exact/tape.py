@@ -64,7 +64,7 @@ MULTIPLICATION = Experiment(
 
 
 def _smaller(name: str, **sizes: int) -> Experiment:
-    return Experiment(f"tape-{name}", partial(task, name, **sizes), "tape", {"steps": 2000}, [0])
+    return Experiment(f"tape-{name}", partial(task, name, **sizes), "tape", {"attempts": 1}, [0])
 
 
 #: Shorter runs on two harder tasks, by what a table calls them.

@@ -144,10 +144,6 @@ class Glimpse(Model):
     def suits(cls, task: Task) -> bool:
         return isinstance(task, GScan)
 
-    def validate(self) -> None:
-        if not self.task.training_examples():
-            raise ValueError(f"The task {self.task.name!r} has no training examples.")
-
     def network(self) -> GlimpseNetwork:
         """An untrained network, which sees the whole of a training grid from any of its cells."""
         side = self.task.situation(self.task.inputs("train")[0]).side

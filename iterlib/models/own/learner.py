@@ -65,10 +65,6 @@ class Predictor(Adapter):
         """The most inputs in one call of `predict`."""
         return TrainingOptions.batch_size
 
-    def validate(self) -> None:
-        if not self.task.training_examples():
-            raise ValueError(f"The task {self.task.name!r} has no training examples.")
-
     def untrained(self) -> nn.Module:
         return self.user_class(self.task, **self.keywords)
 

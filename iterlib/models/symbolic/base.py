@@ -132,8 +132,6 @@ class Symbolic(Model):
     def validate(self) -> None:
         tokenizer = self.tokenizer
         examples = tokenizer.examples("train")
-        if not examples:
-            raise ValueError(f"The task {self.task.name!r} has no training examples.")
         longest_answer = max(tokenizer.answer_width - 2, tokenizer.lengths.longest_answer)
         if tokenizer.input_width > MAX_LENGTH or longest_answer > MAX_ANSWER_LENGTH:
             raise ValueError(

@@ -155,8 +155,6 @@ class LSTM(Model):
         return task.symbolic
 
     def validate(self) -> None:
-        if not self.task.training_examples():
-            raise ValueError(f"The task {self.task.name!r} has no training examples.")
         longest_row = max(self._training.row_lengths)
         fitting = MAX_ACTIVATIONS // (longest_row * self.activations_per_token())
         if self.options.batch_size > fitting:
