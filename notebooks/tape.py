@@ -18,8 +18,9 @@
 task_name: str = "binary_multiplication"  # or another task of the length benchmark
 train_length: int = 12  # the longest training input; the recorded runs have 40
 test_length: int = 24  # the longest test input; the recorded runs have 500
-steps: int = 600  # training steps; the recorded runs have 5000
-updates: float = 1.5  # updates for each place of the tape
+steps: int = 1000  # training steps of an attempt; the recorded runs have 4500
+attempts: int = 1  # fresh starts, at most; the recorded runs have 24
+updates: float = 2.0  # updates for each place of the tape
 disturbance: float = 2.0  # the strongest disturbance in training; 0 has none
 seed: int = 0  # the seed to train
 retrain: bool = False  # this page trains its first part either way
@@ -33,11 +34,12 @@ page = Page("tape", globals())
 # %% [markdown]
 # ## This run
 #
-# Each symbol of the input starts one *place* of the tape, which holds 48 numbers, its *channels*.
+# Each symbol of the input starts one *place* of the tape, which holds 24 numbers, its *channels*.
 # In an update, a small network looks at a place and its two neighbours. It proposes new values, and
 # a gate mixes them with the old ones. The old values drift: a third of the channels move one place
 # to the right, and a third to the left. After the last update, each place gives one symbol of the
-# answer, and a blank ends it.
+# answer, and a blank ends it. The gates and the drift help the cell to learn. Training then closes
+# them, by lowering `most_kept` to 0.
 
 # %%
 from iterlib.models.tape_cell import TapeCell
@@ -55,7 +57,7 @@ import seaborn as sns
 import iterlib
 
 task = iterlib.task(task_name, train_length=train_length, test_length=test_length, test_size=240)
-settings = dict(steps=steps, updates=updates, disturbance=disturbance)
+settings = dict(steps=steps, attempts=attempts, updates=updates, disturbance=disturbance)
 result = iterlib.run(task, "tape", seed=seed, out_dir=out_dir, **settings)
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(8, 3))
@@ -106,6 +108,7 @@ page.table(
         "seed",
         *(f"{band.left + 1}–{band.right}" for band in bands.cat.categories),
         "all",
+        "attempts",
         "minutes",
     ],
     [
@@ -113,11 +116,12 @@ page.table(
             run.seed,
             *(f"{right} of {count}" for right, count in counts.loc[run.seed].to_numpy()),
             percent(score(run)),
+            len(run.details["screenings"]),
             f"{run.info['seconds'] / 60:.0f}",
         ]
         for run in runs
     ],
-    "Whole products right, by the symbols in the input, and the minutes of training on one core.",
+    "Whole products right, by the symbols in the input, and what training took on one core.",
 )
 
 # %% [markdown]
@@ -144,7 +148,7 @@ page.caption(
     Time runs down. A front spreads from the `*`, and sends the first factor to the right and the
     second to the left. In the diamond, every bit of one factor meets every bit of the other, at
     the place where their product belongs. The sums stay there, and the upright stripes below are
-    the answer. Engineers call such a circuit a systolic multiplier. Of the 48 channels, we show the
+    the answer. Engineers call such a circuit a systolic multiplier. Of the 24 channels, we show the
     one whose pattern best follows each move.""",
     alt="""Three pictures of place against time. Stripes run to the right in the first, and to the
     left in the second. The third has a diamond of speckle between upright stripes.""",
@@ -168,24 +172,32 @@ page.table(
 )
 
 # %% [markdown]
-# ### Why do some seeds fail on long inputs?
+# ### Why does it not drift?
 #
 # On short inputs, a cell can be right with signals that slowly fade, as [Paper I's cell
-# does](stability.ipynb). So training *disturbs* the tape after every update. It adds noise, lets
-# each channel leak or grow, and mixes in a little of another example's tape. The disturbance grows,
-# up to a limit, while three answers in four stay right. That is meant to make the cell restore its
-# signals, but **it does not work in every seed**, and a validation score does not tell which. A
-# seed that fails does best where one factor is short, so the harm seems to build up while the two
-# factors pass through each other.
+# does](stability.ipynb). So training *disturbs* the tape after every update, and its loss pushes
+# every channel towards −1 or 1. At the end we *snap* the cell, which rounds each channel to one of
+# those two after every update, unless that costs it training examples. A snapped tape holds only
+# bits, so nothing on it can fade.
+#
+# **Most attempts do not find an exact algorithm.** They multiply most short numbers, and fail on
+# rare ones, such as products with a long row of ones. So a run starts afresh until one attempt gets
+# every training example right. No validation or test example has a part in that choice.
 
 # %%
-shorter = frame["input"].map(lambda x: min(map(len, x.split("*"))))
-bands = pd.cut(shorter, [0, 20, 40, 80, 250])
-shares = frame.groupby(["seed", bands], observed=True)["correct"].mean()
 page.table(
-    ["seed", *(f"{band.left + 1}–{band.right}" for band in bands.cat.categories)],
-    [[run.seed, *map(percent, shares.loc[run.seed])] for run in runs],
-    "Whole test products right, by the bits of the shorter factor, which are under 20 in training.",
+    ["seed", "mistakes of each attempt", "snapped", "wrong at the end"],
+    [
+        [
+            run.seed,
+            ", ".join(map(str, run.details["screenings"])),
+            "yes" if run.details["snapped"] else "no",
+            f"{run.details['wrong']:,} of {run.metrics['train']['count']:,}",
+        ]
+        for run in runs
+    ],
+    """Mistakes on training examples. Each attempt is tried on a sample after its short tapes, once
+    snapped and once not. The last two columns are about the attempt that was kept.""",
 )
 
 # %% [markdown]
@@ -201,18 +213,18 @@ for name, experiment in tape.SMALLER.items():
 page.table(
     ["task", "trained up to", "right in range", "tested up to", "right beyond it"],
     rows,
-    f"Whole answers right after {run.options['steps']:,} steps. Each row is seed 0 alone.",
+    "Whole answers right. Each row is one attempt of seed 0.",
 )
 
 # %% [markdown]
 # ### What is given, and what is learned?
 #
 # The tape is given its neighbourhood and its drifting channels. **It is told how many updates to
-# run**, one and a half for each place, and does not learn when to stop. It learns what the symbols
-# mean, and the whole algorithm. We chose its setting on binary multiplication, by looking at long
-# products for seeds from 100 up, with another `data_seed`. We then tried two other training
-# schedules on seed 0. Each got under a third of the test above right, and so we kept the first.
+# run**, two for each place, and does not learn when to stop. It learns what the symbols mean, and
+# the whole algorithm. We chose its setting on binary multiplication, by looking at long products,
+# and at structured ones, for seeds from 100 up and another `data_seed`. We had by then seen an
+# earlier design, with no snap and one attempt, fall short on the test above.
 #
 # The design descends from the Neural GPU (Kaiser and Sutskever, 2016), in the version of Freivalds
-# and Liepins (2017). What we add is a smaller cell and the disturbance. [The
+# and Liepins (2017). What we add is a smaller cell, the disturbance and the snap. [The
 # manual](../book/manual/tape.md) has the rest of the training, and the limits.

@@ -1,4 +1,4 @@
-"""Two properties of every model, on every task that it claims to suit, at a tiny size."""
+"""Properties of every model, on every task that it claims to suit, at a tiny size."""
 
 import pytest
 import torch
@@ -182,3 +182,10 @@ def test_the_test_split_changes_no_weight(name, tmp_path):
             torch.testing.assert_close(
                 weights[key], other[key], atol=0, rtol=0, equal_nan=True, msg=f"{model}: {key}"
             )
+
+
+def test_no_model_takes_a_task_with_no_training_examples(tmp_path):
+    task = iterlib.task("mathematics", path=write_questions(tmp_path), train_size=0)
+    for model in suited(task):
+        with pytest.raises(ValueError, match="'mathematics' has no training examples"):
+            tiny_run(task, model)

@@ -17,7 +17,7 @@ SCRIPT = runpy.run_path(str(RELEASES / "calls.py"))
 CLASSES = {"own": SCRIPT["Line"], "subclass": SCRIPT["Gated"]}
 PINNED = [(path.parts[-3], path.name) for path in sorted(RELEASES.glob("*/finished/*"))]
 #: Calls that train otherwise today. Their old runs still open, and answer no call.
-CHANGED = {"scan", "spaced"}
+CHANGED = {"scan", "spaced", "tape"}
 UNCHANGED = [(release, name) for release, name in PINNED if name not in CHANGED]
 
 

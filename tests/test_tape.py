@@ -9,13 +9,14 @@ import torch
 
 import iterlib
 from iterbook.exact import tape
-from iterlib.models import muon
-from iterlib.models.tape_cell import Disturbance, TapeCell
+from iterlib.models import muon, tape_training
+from iterlib.models.tape_cell import TapeCell
+from iterlib.models.tape_training import Disturbance, clip_each_example
 from iterlib.models.trainer import Trainer
 from iterlib.support import loop
 
 SMALL = {"train_length": 8, "test_length": 16, "train_size": 300, "val_size": 20, "test_size": 24}
-TINY = {"width": 6, "hidden": 8, "steps": 6, **SMALL}
+TINY = {"width": 6, "hidden": 8, "steps": 6, "attempts": 3, **SMALL}
 
 
 def test_an_update_is_its_equations_at_every_place():
@@ -39,6 +40,15 @@ def test_a_disturbance_changes_the_tape_unless_its_strength_is_zero():
     assert (Disturbance(1, 3, 6, generator)(before) != before).all()
 
 
+def test_only_an_example_with_a_large_gradient_is_clipped():
+    gradient = torch.zeros(2, 3, 2)  # the second example has none
+    gradient[:, 0] = 0.01
+    gradient[:, 2] = 100
+    expected = gradient.clone()
+    expected[:, 2] = tape_training.MAX_TAPE_GRADIENT / (2 * 3) / 2
+    torch.testing.assert_close(clip_each_example(gradient), expected)
+
+
 def test_muon_keeps_the_singular_vectors_and_levels_the_values():
     matrix = torch.randn(12, 5, generator=torch.Generator().manual_seed(100))
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
@@ -57,14 +67,23 @@ def test_it_learns_a_rule_that_needs_its_neighbours():
         return "".join(itertools.accumulate(x, max))
 
     task = iterlib.custom(largest_so_far, words([*range(2, 7)] * 30), words([7] * 10))
-    result = iterlib.run(task, "tape", 100, steps=200)
+    result = iterlib.run(task, "tape", 100, steps=400)
+    assert result.details["wrong"] == 0
+    assert len(result.details["screenings"]) < result.options["attempts"]
     assert result.metrics["test"]["exact_match"] >= 0.9
     assert result.arrays["disturbance"][0] == 0 < result.arrays["disturbance"][-1]
 
 
+def test_the_stored_count_of_mistakes_is_that_of_the_kept_weights():
+    result = iterlib.run("reverse", "tape", 100, **TINY | {"steps": 30})
+    inputs, truths = zip(*result.task.training_examples(), strict=True)
+    assert len(result.details["screenings"]) == 3
+    assert 0 < sum(np.array(result.predict(inputs)) != truths) <= result.details["wrong"]
+
+
 def test_the_tape_has_room_for_the_answers_and_a_trajectory_shows_all_of_it():
     result = iterlib.run("duplicate", "tape", 100, **TINY)
-    assert [one.shape for one in result.trajectory(["0110", "1"])] == [(13, 8, 6), (4, 2, 6)]
+    assert [one.shape for one in result.trajectory(["0110", "1"])] == [(17, 8, 6), (5, 2, 6)]
     with pytest.raises(ValueError, match="they need room=2"):
         iterlib.run("duplicate", "tape", room=1, **TINY)
     with pytest.raises(ValueError, match="may have 4,096 places; an input needs 4,098"):
@@ -81,13 +100,15 @@ def test_it_says_when_a_test_answer_cannot_fit(capsys):
     assert "room=3 holds all" in capsys.readouterr().err
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("iterlib.models.tape.TARGET", -1.0)  # disturbed from the first step
+@pytest.mark.parametrize("updates_made", [2, 4, 7])
+def test_a_resumed_run_ends_as_an_unbroken_one(updates_made, tmp_path, monkeypatch):
+    monkeypatch.setattr(tape_training, "ADAPTATION", -1.0)  # disturbed from the first step
     whole = iterlib.run("reverse", "tape", 100, **TINY)
     update = Trainer.update
+    made = itertools.count()
 
     def stopping(self, step):
-        if step == 3:
+        if next(made) == updates_made:
             raise KeyboardInterrupt
         return update(self, step)
 
@@ -98,17 +119,24 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     assert list(tmp_path.glob("*/checkpoint*"))
     resumed = iterlib.run("reverse", "tape", 100, out_dir=tmp_path, **TINY)
     torch.testing.assert_close(resumed.weights, whole.weights, atol=0, rtol=0)
+    assert resumed.details == whole.details
     np.testing.assert_array_equal(resumed.arrays["disturbance"], whole.arrays["disturbance"])
 
 
-def test_the_recorded_seeds_learned_to_multiply_and_give_their_stored_answers():
+def test_the_recorded_seeds_multiply_long_numbers():
     runs = tape.MULTIPLICATION.runs()
     assert [run.seed for run in runs] == [0, 1, 2]
+    assert np.median([run.metrics["test"]["exact_match"] for run in runs]) >= 0.99
+    shares = []
     for run in runs:
-        inputs, truths = zip(*run.task.examples("val")[::5], strict=True)
-        assert np.mean(np.array(run.predict(inputs)) == truths) >= 0.98
-        # A failing cell is chaotic, so which wrong answer it gives depends on the machine.
-        frame = iterlib.predictions(run).query("correct").sample(5, random_state=100)
-        products = [int(a[::-1], 2) * int(b[::-1], 2) for a, b in frame["input"].str.split("*")]
+        inputs = random.Random(100).sample(run.task.inputs("test"), 12)
+        products = [int(a[::-1], 2) * int(b[::-1], 2) for a, b in (x.split("*") for x in inputs)]
         truths = [f"{product:b}"[::-1] for product in products]
-        assert sum(np.array(run.predict(frame["input"])) == truths) >= 4
+        shares.append(np.mean(np.array(run.predict(inputs)) == truths))
+    assert np.median(shares) == 1
+
+
+def test_a_snapped_tape_holds_only_bits():
+    run = next(run for run in tape.MULTIPLICATION.runs() if run.details["snapped"])
+    (tapes,) = run.trajectory(["001*01101"])
+    assert set(np.unique(tapes[1:])) == {-1, 1}

@@ -182,6 +182,7 @@ def front_page() -> dict[str, str]:
         "theses": story.theses(),
         "findings": story.findings(),
         "unmentioned": story.unmentioned(),
+        "remedies": story.remedies(),
         "automaton": f"{story.on_addition()} {story.on_the_benchmark()} {story.on_rpni()}",
         "tape": story.on_multiplication(),
         "rule": scoreboard.rule_table(),

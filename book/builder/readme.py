@@ -40,6 +40,7 @@ def summary() -> str:
         if named:
             lines.append(f"- **{heading}:** {'; '.join(named)}.")
     lines.append(f"- **What is new:** {story.on_addition(link)} {story.on_the_benchmark(link)}")
+    lines.append(f"- **Multiplication:** {story.on_multiplication(link)}")
     return "\n".join(lines)
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from book.builder import scoreboard
 from book.builder.scoreboard import finding
+from iterbook.claims import hypotheses
 from iterbook.exact import automaton, tape
 from iterbook.finding import (
     DIFFERS,
@@ -204,6 +205,12 @@ def unmentioned() -> str:
     )
 
 
+def remedies() -> str:
+    """Our main hypotheses about what Paper II proposes, each with its verdict."""
+    main = [claim for claim in hypotheses() if claim.headline]
+    return "\n".join(f"- {claim.statement} {scoreboard.badge(claim)}" for claim in main)
+
+
 def on_addition(link: Callable[..., str] = scoreboard.link) -> str:
     """Our automaton on the sums of the figure's first two panels."""
     short = automaton.SHORT_SUMS.runs()
@@ -234,9 +241,9 @@ def on_the_benchmark(link: Callable[..., str] = scoreboard.link) -> str:
     )
 
 
-def on_multiplication() -> str:
+def on_multiplication(link: Callable[..., str] = scoreboard.link) -> str:
     """Our tape, on a task that the automaton cannot learn."""
-    return tape.headline(scoreboard.link("Our tape, a second learner,", "tape"))
+    return tape.headline(link("Our tape, a second learner,", "tape"))
 
 
 def on_rpni() -> str:

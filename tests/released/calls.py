@@ -75,4 +75,6 @@ CALLS = {
     "strings": partial(iterlib.run, words(), "lstm", 100, **LSTM),
     "spaced": partial(iterlib.run, words("a b"), "lstm", 100, **LSTM),
     "scan": partial(iterlib.run, "scan", "lstm", 100, val_size=8, **LSTM),
+    # From adf3e18 on.
+    "tape": partial(iterlib.run, "reverse", "tape", 100, steps=300, width=12, hidden=16, **BITS),
 }
