@@ -37,6 +37,8 @@ ATTEMPTS = 24
 SHORT_SHARE = 0.55
 #: After those, an attempt is tried on so many training examples of each length.
 SCREENED = 50
+#: With fewer mistakes than this for each of them, snapped and not, it always goes on.
+PROMISING = 0.06
 MAX_GRADIENT_NORM = 0.1
 
 
@@ -100,7 +102,7 @@ class Tape(Model):
         """Make attempts until one gets every training example right, and keep the best.
 
         Few attempts find an exact algorithm, and the short tapes decide which. So an attempt goes
-        on to the long tapes only if no earlier one did better at that point.
+        on to the long tapes only if it is nearly right by then, or the best so far.
         """
         (seed,) = seeds
         options = self.options
@@ -129,8 +131,10 @@ class Tape(Model):
                 optimizer.state.clear()
             if step == self._short_steps:
                 sample = [alike[:, :, :SCREENED] for alike in examples.values()]
-                search["screenings"].append(sum(self._mistakes(cell, sample).values()))
-                search["dropped"] = search["screenings"][-1] > min(search["screenings"])
+                mistakes = sum(self._mistakes(cell, sample).values())
+                search["screenings"].append(mistakes)
+                few = PROMISING * sum(alike.shape[2] for alike in sample)
+                search["dropped"] = mistakes > max(few, min(search["screenings"]))
             if step >= self._short_steps and search["dropped"]:
                 continue
             curves["loss"][step] = trainer.update(step)
