@@ -211,7 +211,7 @@ an argmax, so that the network is a finite table. It is restarted, under a fixed
 until a table gets every training and validation example right.
 
 #said("on-addition") That paper's square has no term of one or two digits, so many tables fit it that
-are not addition (@learner). #said("on-the-proofs")
+are not addition (@learner).
 
 #said("on-the-benchmark") #said("on-rpni") For machines with many states, one design trains a wide
 recurrent network, and then clusters its states into a table, which may have a stack.

@@ -105,8 +105,7 @@ page.caption(
 # %% [markdown]
 # ## Over many seeds
 #
-# This part is recorded at the paper's settings, where a seed takes hours. `seed` chooses which one
-# is drawn.
+# This part follows the authors' code, where a seed takes hours. `seed` chooses which one is drawn.
 
 # %%
 drawn = addition.pick(recorded, seed)
@@ -179,7 +178,8 @@ pages.verdicts(page)
 #
 # We had the paper's text alone, and not its pictures. It gives only the two ranges. As in the
 # authors' code, we draw 100,000 sums, train on 80% of them for 50 epochs, and choose the best epoch
-# on another 10%. That code has no size for this test set, so we keep 50,000. The departures of
+# on another 10%. The paper's text has 100 epochs for all its experiments (A.1.2).
+# That code has no size for this test set, so we keep 50,000. The departures of
 # [the addition page](addition.ipynb) hold here too.
 
 # %%

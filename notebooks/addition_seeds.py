@@ -148,7 +148,8 @@ page.figure(
 )
 
 # %% [markdown]
-# The paper also calls these maps "almost symmetric" (B.1). The test set seldom holds both a + b and
+# The paper calls its small networks "almost symmetric", in contrast with its language model (B.1).
+# We test the Transformer alone. The test set seldom holds both a + b and
 # b + a, so we cut each map into ten by ten regions, and score each region and its mirror image. The
 # lower of the two scores counts as *matched*. A symmetric map is wholly matched, apart from the
 # noise of sampling. [Another page](swapped_terms.ipynb) asks the same of a language model.

@@ -189,14 +189,15 @@ page.figure(
 
 # %%
 on_square = [
-    ("Paper II's Transformer", "raw text", iterlib.recorded("addition", "transformer")),
+    ("our copy of Paper II's Transformer", "raw text", iterlib.recorded("addition", "transformer")),
     ("the automaton", "raw text", automaton.SQUARE.runs()),
     ("our column learner", "aligned columns", iterlib.recorded("addition", "stable")),
 ]
 page.table(
     ["model", "is given", "seeds", "inside the square", "outside it"],
     [[name, given, len(runs), score(runs, "val"), score(runs)] for name, given, runs in on_square],
-    caption="Paper II's square, in the recorded runs.",
+    caption="""Paper II's square, in the recorded runs. The Transformer misses sums inside it
+    because, as in its authors' code, it predicts without its padding masks.""",
 )
 
 # %% [markdown]

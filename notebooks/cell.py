@@ -179,9 +179,9 @@ page.caption(
 )
 
 # %% [markdown]
-# So the cell runs an *extra half step*, however sharp the gate, unless the horizon cuts that off.
-# The later steps still *leak* a little into the answer. And no weight enters the gate: the cell is
-# told how long to run, even in the test.
+# So the cell runs at least an *extra half step*, however sharp the gate, unless the horizon cuts
+# that off. The later steps still *leak* a little into the answer. And no weight enters the gate:
+# the cell is told how long to run, even in the test.
 
 # %%
 pages.verdicts(page)

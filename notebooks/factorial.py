@@ -140,10 +140,10 @@ held, tried = linear.untuned
 published = runs[0].task
 last = np.median([run.errors()[-1] for run in runs])
 page.answer(f"""
-    The error grows about linearly with n in {linear.holds} of {linear.seeds} seeds at our tuned
-    settings, and for {held} of {tried} untuned ones (**{linear.verdict}**). At
-    n = {published.test_max}, the median seed's answer is {percent(abs(last), 0)} too
-    {"low" if last < 0 else "high"}.
+    The error's size grows about linearly with n in {linear.holds} of {linear.seeds} seeds at our
+    tuned settings, and for {held} of {tried} untuned ones. At n = {published.test_max}, the median
+    seed's answer is {percent(abs(last), 0)} too {"low" if last < 0 else "high"}, where the paper
+    says that the signed error increases (**{linear.verdict}**).
 """)
 
 no_network = baselines.errors(published)

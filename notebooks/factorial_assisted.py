@@ -176,8 +176,8 @@ page.say(f"""
     makes the answer worse on {is_worse.sum()} of the {len(is_worse)} test inputs.
 
     The curves drop at n = 150, because the test ends before that input's extra half step. This one
-    point is the largest error in {worst_at_end} of {len(runs)} seeds, so our match with the paper
-    rests on it. Without it, the median seed's largest error is
+    point is the largest error in {worst_at_end} of {len(runs)} seeds, and the paper's test ends
+    there too. Without it, the median seed's largest error is
     {percent(np.median(sizes[:, :-1].max(axis=1)), 2)}.
 """)
 

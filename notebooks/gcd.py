@@ -195,8 +195,9 @@ pages.legend(figure, columns=4)
 page.figure(
     figure,
     "size-and-chain",
-    caption=f"""**The error grows with both the size of a pair and its chain.**
-    Left: all test pairs, by their larger number. Right: the smallest, doubled and tripled, which
+    caption=f"""**Larger pairs have larger errors, but scaling a pair changes little.**
+    Left: all test pairs, by their larger number. A band of larger pairs also holds more ratios
+    of one number to the other. Right: the smallest, doubled and tripled, which
     leaves their chains as they were. A line is the median of {page.describe(runs)}, and a band is
     their range.""",
     alt="The error against chain length for three bands of sizes, and against a pair's multiple.",

@@ -181,8 +181,8 @@ page.figure(
 # %% [markdown]
 # ### The first wrong step
 #
-# If the network had learned one step and could repeat it, the first five steps of a long sum would
-# be right, since training had those.
+# Training had the first five steps of a sum, so a mistake there is no failure to repeat a step. The
+# network may instead fail to find the column in a longer input, which we did not test.
 
 # %%
 traces = [trace for run in TRACES["lengths"].runs() for trace in written_steps.read(run)]

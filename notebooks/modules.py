@@ -200,8 +200,8 @@ page.figure(
 # The paper cites Csordás et al. (2021), who found that networks seldom do. In our small version of
 # their test, one network learns to add two-digit numbers that are written either in digits or in
 # the letters `a` to `j`. We then train a *mask*, which keeps as few weights as will still add in
-# one alphabet. If the weights are shared, the digits' mask will add letters too. A second mask for
-# the digits is the control.
+# one alphabet. If the weights are shared, the digits' mask may add letters too. A second mask for
+# the digits shows how far two masks agree by themselves.
 
 # %%
 masked = MASKED.runs()

@@ -135,7 +135,7 @@ origin, _ = page.describe([trial["gcd"].run for trial in found]).split(" seed")
 source = f"{count} {origin} untuned settings"
 
 page.answer(f"""
-    Paper I's comparisons of one cell with another are far more robust than its good results. A
+    Paper I's two remedies help under most untuned settings, but two of its results seldom recur. A
     short horizon drifts more for {tally(statements.SHORT_DRIFTS_MORE)} untuned settings, and
     supplying the increment helps for {tally(statements.ASSISTANCE_HELPS)}. But the assisted cell
     meets the paper's bound for {tally(statements.ASSISTED_BOUND)}. On larger pairs, the GCD cell

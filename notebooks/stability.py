@@ -129,10 +129,10 @@ page.figure(
 # %% [markdown]
 # The sequences have dozens of steps in which to forget an error, and the GCD has a few, so the
 # right panel gives each the same number. There the recorded cells mostly do have the paper's order.
-# But the GCD cell does not get its damping from its true rule. A step of Euclid's,
-# $(a, b) \mapsto (b, a - qb)$,
-# preserves areas, so its numbers shrink while an error in them does not. A cell sees its input at
-# every step, and can steer towards an answer that it has estimated in another way.
+# But the GCD cell does not get its damping from its true rule. A nudge to one of Euclid's numbers
+# reaches the answer multiplied by a whole number, so it does not shrink unless that number is 0.
+# A cell sees its input at every step, and can steer towards an answer that it has estimated in
+# another way.
 
 # %%
 rates = [np.median(cell.growth.rate) for task in TASKS for cell in cells[task]]

@@ -196,8 +196,8 @@ page.table(
         ]
         for run in runs
     ],
-    """Mistakes on training examples. Each attempt is tried on a sample after its short tapes, once
-    snapped and once not. The last two columns are about the attempt that was kept.""",
+    """Mistakes on training examples. After its short tapes, each attempt is tried on a sample, once
+    snapped and once not, and we add the counts. The last two columns are about the kept one.""",
 )
 
 # %% [markdown]

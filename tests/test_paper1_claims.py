@@ -66,6 +66,14 @@ CASES = {
         {"gcd": errors(0.1 * gcd_pairs.pairs().chain)},
         {"gcd": errors(-0.001 * gcd_pairs.pairs().size)},
     ],
+    statements.HARD_PAIRS_IGNORE_SCALE: [
+        {"gcd": errors(np.where(gcd_pairs.pairs().chain == 3, 0.1, gcd_pairs.pairs().size))},
+        {"gcd": errors(np.where(gcd_pairs.pairs().chain == 3, gcd_pairs.pairs().size, 0.1))},
+    ],
+    statements.SIGNED_ERROR_RISES: [
+        {"factorial": errors(0.002 * FACTORIAL_N)},
+        {"factorial": errors(-0.002 * FACTORIAL_N)},
+    ],
     statements.SHORT_DRIFTS_MORE: [
         {"short": errors(-0.4), "fibonacci": errors(0.1)},
         {"short": errors(0.1), "fibonacci": errors(-0.4)},
@@ -164,10 +172,10 @@ def test_the_verdicts_on_the_recorded_runs():
     assert list(zip(survival.held, survival.tried, survival.verdict, strict=True)) == [
         (48, 48, "reproduced"),
         (42, 48, "reproduced"),
-        (19, 48, "with tuning"),
+        (19, 48, "inconclusive"),
         (3, 48, "with tuning"),
         (1, 16, "with tuning"),
         (5, 16, "inconclusive"),
-        (3, 16, "inconclusive"),
+        (3, 16, "with tuning"),
     ]
     assert {claim.judge().verdict for claim in claims.FIGURES.values()} == {DIFFERS}

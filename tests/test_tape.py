@@ -10,6 +10,7 @@ import torch
 import iterlib
 from iterbook.exact import tape
 from iterlib.models import muon, tape_training
+from iterlib.models.tape import Tape
 from iterlib.models.tape_cell import TapeCell
 from iterlib.models.tape_training import Disturbance, clip_each_example
 from iterlib.models.trainer import Trainer
@@ -74,11 +75,22 @@ def test_it_learns_a_rule_that_needs_its_neighbours():
     assert result.arrays["disturbance"][0] == 0 < result.arrays["disturbance"][-1]
 
 
-def test_the_stored_count_of_mistakes_is_that_of_the_kept_weights():
-    result = iterlib.run("reverse", "tape", 100, **TINY | {"steps": 30})
-    inputs, truths = zip(*result.task.training_examples(), strict=True)
-    assert len(result.details["screenings"]) == 3
-    assert 0 < sum(np.array(result.predict(inputs)) != truths) <= result.details["wrong"]
+def test_a_poor_attempt_is_dropped_and_the_best_is_kept(monkeypatch):
+    screenings = iter([200, 201, 150, 150, 100])
+    endings = iter([(9, 9), (7, 3), (5, 5), (4, 6)])  # snapped, and not
+    finished = []
+
+    def mistakes(self, cell, examples):
+        if sum(alike.shape[2] for alike in examples) < SMALL["train_size"]:
+            return {True: next(screenings), False: 0}
+        finished.append(cell.read.weight.detach().clone())
+        return dict(zip((True, False), next(endings), strict=True))
+
+    monkeypatch.setattr(Tape, "_mistakes", mistakes)
+    result = iterlib.run("reverse", "tape", 100, **TINY | {"attempts": 5})
+    assert len(finished) == 4
+    assert (result.details["wrong"], result.details["snapped"]) == (3, False)
+    assert torch.equal(result.weights["read.weight"], finished[1])
 
 
 def test_the_tape_has_room_for_the_answers_and_a_trajectory_shows_all_of_it():
@@ -100,8 +112,8 @@ def test_it_says_when_a_test_answer_cannot_fit(capsys):
     assert "room=3 holds all" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("updates_made", [2, 4, 7])
-def test_a_resumed_run_ends_as_an_unbroken_one(updates_made, tmp_path, monkeypatch):
+@pytest.mark.parametrize("updates_made", [2, 4, 7, 9])
+def test_a_resumed_run_ends_as_an_unbroken_one(updates_made, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(tape_training, "ADAPTATION", -1.0)  # disturbed from the first step
     whole = iterlib.run("reverse", "tape", 100, **TINY)
     update = Trainer.update
@@ -119,6 +131,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(updates_made, tmp_path, monkeypat
     assert list(tmp_path.glob("*/checkpoint*"))
     resumed = iterlib.run("reverse", "tape", 100, out_dir=tmp_path, **TINY)
     torch.testing.assert_close(resumed.weights, whole.weights, atol=0, rtol=0)
+    assert "Resuming" in capsys.readouterr().err
     assert resumed.details == whole.details
     np.testing.assert_array_equal(resumed.arrays["disturbance"], whole.arrays["disturbance"])
 

@@ -65,7 +65,6 @@ def contents(notebooks: Mapping[str, NotebookNode]) -> str:
         "on-the-benchmark": story.on_the_benchmark(),
         "on-multiplication": story.on_multiplication(),
         "on-rpni": story.on_rpni(),
-        "on-the-proofs": story.on_the_proofs(),
         "limits": story.limits(),
         "papers-caption": headline.PAPERS_CAPTION,
         "learner-caption": headline.learner_caption(),

@@ -108,8 +108,8 @@ def points() -> list[Point]:
             paper1.GCD_IGNORES_SCALE,
             "claim that, given the same steps, the GCD cell is not tied to a pair's size",
             f"Tripling a small pair less than doubles the error in "
-            f"{_seeds(paper1.GCD_IGNORES_SCALE)}, but those pairs are easy. On harder ones the "
-            "error grows far more with size.",
+            f"{_seeds(paper1.GCD_IGNORES_SCALE)}, but for only "
+            f"{_untuned(paper1.GCD_IGNORES_SCALE)}. Those pairs take few steps.",
         ),
         Point(
             paper1.FACTORIAL_DRIFTS,
@@ -134,7 +134,8 @@ def points() -> list[Point]:
         Point(
             paper1.EUCLID_DAMPS,
             "claim that Euclid's algorithm damps an error",
-            f"It does on {round(euclid.value * euclid.examples)} of {euclid.examples:,} pairs.",
+            f"It does on {round(euclid.value * euclid.examples)} of {euclid.examples:,} pairs. The "
+            "learned GCD cell does damp one.",
         ),
         Point(
             gcd,
@@ -146,7 +147,8 @@ def points() -> list[Point]:
             fibonacci,
             "errors for the Fibonacci cell",
             f"After a horizon of 101, nine in ten stay under {finding(fibonacci).published} in the "
-            f"paper, and under {_ours(fibonacci)} in our median seed.",
+            f"paper, and under {_ours(fibonacci)} in our median seed. Untuned settings give errors "
+            "on both sides of the paper's.",
         ),
         Point(
             paper2.LANGUAGE_MODEL,
@@ -170,7 +172,7 @@ def theses(verdict: Callable[[Claim], str] = scoreboard.badge) -> str:
         "- **Paper I** repeats one small network, the *cell*, to compute the greatest common "
         "divisor (GCD), and the logarithms of Fibonacci numbers and factorials. It says that "
         "the cell copes with larger inputs that need no more steps "
-        f"{verdict(paper1.GCD_TRANSFERS)}, and does worse on more steps "
+        f"{verdict(paper1.GCD_IGNORES_SCALE)}, and does worse on more steps "
         f"{verdict(paper1.LONG_CHAINS)}. It explains that the task's true rule decides how well "
         f"errors are damped {verdict(paper1.THESIS)}, and that Euclid's rule for the GCD damps "
         f"them {verdict(paper1.EUCLID_DAMPS)}.\n"
@@ -215,6 +217,8 @@ def on_addition(link: Callable[..., str] = scoreboard.link) -> str:
     """Our automaton on the sums of the figure's first two panels."""
     short = automaton.SHORT_SUMS.runs()
     perfect = sum(run.arrays["right"].min() == 1 for run in short)
+    adders = automaton.ADDITION.runs()
+    proved = sum(bool(run.arrays["proved"]) for run in adders)
     square = automaton.SQUARE.runs()
     median = statistics.median(exact_match(run, "test") for run in square)
     own_test = link("Paper II's own test", "automaton", section="addition")
@@ -222,8 +226,10 @@ def on_addition(link: Callable[..., str] = scoreboard.link) -> str:
         f"{link('Our automaton', 'automaton')} is a small network that learns a finite machine "
         f"from raw text. Trained on sums of up to {ladder.TRAINED_DIGITS} digits, it gets every "
         f"test sum of up to {automaton.LONG_DIGITS:,} digits right in {perfect} of {len(short)} "
-        f"seeds. On {own_test}, its median score is {percent(median)}. We developed it on "
-        "addition, and changed its loss after looking at that test."
+        f"seeds. In a larger study, with up to {automaton.TRAIN_LENGTH} digits, we prove {proved} "
+        f"of {len(adders)} seeds right at every length. On {own_test}, its median score is "
+        f"{percent(median)}. We developed it on addition, and changed its loss after looking at "
+        "that test."
     )
 
 
@@ -252,16 +258,6 @@ def on_rpni() -> str:
         f"RPNI, a classical learner with no network, is exact on "
         f"{len(automaton.solved(automaton.RPNI))} of the {len(automaton.RPNI)} benchmark tasks "
         "that it suits."
-    )
-
-
-def on_the_proofs() -> str:
-    """The automaton's larger study of addition, which the figure does not show."""
-    adders = automaton.ADDITION.runs()
-    proved = sum(bool(run.arrays["proved"]) for run in adders)
-    return (
-        f"In a separate study, {len(adders)} seeds train on sums of up to {automaton.TRAIN_LENGTH} "
-        f"digits, and we prove {proved} of their tables right at every length."
     )
 
 

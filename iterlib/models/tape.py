@@ -31,13 +31,13 @@ CHUNK = 1024
 #: The most numbers that a training step or a trajectory may keep.
 MAX_NUMBERS = 500_000_000
 
-#: The attempts that are made at most, unless the call says otherwise.
+#: The most attempts, by default. The option declares 1, which is what runs of revision 1 made.
 ATTEMPTS = 24
 #: The share of an attempt's steps that is spent on short tapes.
 SHORT_SHARE = 0.55
 #: After those, an attempt is tried on so many training examples of each length.
 SCREENED = 50
-#: With fewer mistakes than this for each of them, snapped and not, it always goes on.
+#: With at most so many mistakes for each of them, snapped and not, it always goes on.
 PROMISING = 0.06
 MAX_GRADIENT_NORM = 0.1
 
@@ -113,12 +113,11 @@ class Tape(Model):
             cell, examples, options.batch_size, options.updates, options.disturbance, generator
         )
         optimizer = Muon(cell.parameters(), options.lr, options.weight_decay)
-        trainer = Trainer(
-            optimizer,
-            lambda step: lessons.loss(*self._stage(step)),
-            lambda step: options.lr * Stage.learning_rate(*self._stage(step)),
-            MAX_GRADIENT_NORM,
-        )
+
+        def batch_loss(step: int) -> Tensor:
+            return lessons.loss(*self._stage(step))
+
+        trainer = Trainer(optimizer, batch_loss, self._learning_rate, MAX_GRADIENT_NORM)
         curves = {name: torch.zeros(options.steps) for name in ("loss", "disturbance")}
         search: dict[str, Any] = {"screenings": [], "dropped": False, "best": None}
         state = {"doubts": lessons.doubts, "strength": lessons.strength, **curves}
@@ -167,6 +166,10 @@ class Tape(Model):
             return SHORT, step / short
         return LONG, (step - short) / (self.options.steps - short)
 
+    def _learning_rate(self, step: int) -> float:
+        stage, progress = self._stage(step)
+        return self.options.lr * stage.learning_rate(progress)
+
     def _encoded_examples(self) -> dict[int, Tensor]:
         """For each length of tape, its training inputs and answers: (2, places, examples)."""
         by_length = defaultdict(list)
@@ -178,7 +181,7 @@ class Tape(Model):
         }
 
     def _mistakes(self, cell: TapeCell, examples: list[Tensor]) -> dict[bool, int]:
-        """How many of these encoded examples the cell gets wrong, when snapped and when not."""
+        """On how many of these encoded examples some place is wrong, when snapped and when not."""
         wrong = {}
         for snapped in (True, False):
             cell.snapped.fill_(snapped)
@@ -237,7 +240,8 @@ class Tape(Model):
 
     def module(self, weights: Weights) -> TapeCell:
         cell = self._new_cell(0)
-        cell.load_state_dict(cell.state_dict() | weights)  # revision 1 had a new cell's buffers
+        # Revision 1 stored no buffers, and ran with the values that a new cell has.
+        cell.load_state_dict(cell.state_dict() | weights)
         return cell.eval()
 
     def _new_cell(self, seed: int) -> TapeCell:

@@ -39,6 +39,7 @@ MAX_TAPE_GRADIENT = 1.8
 #: The share of a stage in which the learning rate rises.
 WARM_UP = 0.008
 LABEL_SMOOTHING = 0.01
+ANY_LENGTH = 10**6
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Stage:
 #: short ones stay frequent: little gradient reaches the first updates of a long computation, and
 #: without it the cell forgets how to begin.
 SHORT = Stage(places=(14, 20), length_power=1, kept=MAX_KEPT, rate=1, target=0.75)
-LONG = Stage(places=(10**6, 10**6), length_power=-0.3, kept=0, rate=0.23, target=0.85)
+LONG = Stage(places=(ANY_LENGTH, ANY_LENGTH), length_power=-0.3, kept=0, rate=0.23, target=0.85)
 
 
 class Disturbance:
@@ -119,7 +120,7 @@ class Lessons:
         self.strength = torch.zeros(())
 
     def begin(self, untrained: TapeCell) -> None:
-        """Start again, from these weights."""
+        """Start from these weights, with no disturbance. Call this before the first `loss`."""
         self.cell.load_state_dict(untrained.state_dict())
         self.strength.zero_()
         for length, examples in self.examples.items():

@@ -75,24 +75,29 @@ def _gcd_transfers() -> Finding:
 
 def _gcd_ignores_scale() -> Finding:
     tripled = statements.GCD_IGNORES_SCALE.over_seeds()
-    among_all = statements.GCD_IGNORES_SIZE.over_seeds()
+    hard = statements.HARD_PAIRS_IGNORE_SCALE.over_seeds()
     return verdicts.under_settings(
-        verdicts.two_readings(tripled, among_all),
+        verdicts.two_readings(tripled, hard),
         *statements.GCD_IGNORES_SCALE.share(),
         note=(
-            "In most of those pairs, one number divides the other. Among all pairs of "
-            f"{statements.SHARED_CHAIN} steps, the largest have {among_all.value:.0f} times the "
-            "error of the smallest."
+            "In most of those pairs, one number divides the other. For those of "
+            f"{statements.SHARED_CHAIN} steps alone, the factor is {hard.value:.2g}, and it is "
+            f"under {statements.SCALE_FREE} in {hard.holds} seeds."
         ),
     )
 
 
 def _factorial_drifts() -> Finding:
-    runs = seed_runs("factorial")
-    too_low = sum(mean < 0 for mean in scores(runs, "mean"))
-    return statements.FACTORIAL_DRIFTS.finding(
-        f"We read “increases” as growth in size. Our answers are too low in {too_low} of "
-        f"{len(runs)} seeds, and we did not have the paper's picture to compare the sign with."
+    in_size = statements.FACTORIAL_DRIFTS.over_seeds()
+    signed = statements.SIGNED_ERROR_RISES.over_seeds()
+    too_low = sum(mean < 0 for mean in scores(seed_runs("factorial"), "mean"))
+    return verdicts.under_settings(
+        verdicts.two_readings(in_size, signed),
+        *statements.FACTORIAL_DRIFTS.share(),
+        note=(
+            f"But our answers are too low in {too_low} seeds, and the signed error rises in "
+            f"{signed.holds}. We did not have the paper's picture to compare the sign with."
+        ),
     )
 
 
@@ -101,8 +106,10 @@ def _assisted_bound() -> Finding:
     middling = median_seed(ablations.ASSISTED["ρ = 1"].runs(), "abs_max")
     small = median_seed(seed_runs("assisted-small"), "abs_max")
     helped, tried = statements.ASSISTANCE_HELPS.share()
+    bounded = statements.ASSISTED_BOUND.over_seeds()
     return _figures(
         "assisted",
+        f"At our settings, {bounded.holds} of {bounded.seeds} seeds meet the bound. "
         f"The increment does reduce the error, for {helped} of {tried} untuned settings. Our cell "
         f"has a bound of ρ = {rho:g}, where the paper asks for a small one. The median seed's "
         f"error is {middling:.3g} with ρ = 1, and {small:.3g} with ρ = 0.1. Our largest error is "

@@ -6,6 +6,7 @@ The same test gives the verdict over our seeds, and the count over the untuned s
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -138,8 +139,8 @@ GCD_TRANSFERS = Statement(
 )
 
 
-def _ignores_scale(gcd: Outcome) -> Reading:
-    once, _, tripled = gcd_pairs.errors_by_multiple(gcd.errors)
+def _ignores_scale(gcd: Outcome, shortest_chain: int = 1) -> Reading:
+    once, _, tripled = gcd_pairs.errors_by_multiple(gcd.errors, shortest_chain)
     growth = _ratio(tripled, once).value
     return Reading(growth, growth < SCALE_FREE)
 
@@ -151,16 +152,10 @@ GCD_IGNORES_SCALE = Statement(
     statistic="the factor by which tripling a pair multiplies the error",
     condition=f"under {SCALE_FREE}",
 )
-
-
-def _ignores_size(gcd: Outcome) -> Reading:
-    smallest, _, largest = gcd_pairs.map_of_test_range(gcd.errors)[:, SHARED_CHAIN - 1]
-    growth = _ratio(largest, smallest).value
-    return Reading(growth, growth < SCALE_FREE)
-
-
-#: In most of the tripled pairs, one number divides the other. This reading takes harder ones.
-GCD_IGNORES_SIZE = replace(GCD_IGNORES_SCALE, read=_ignores_size)
+#: In most of the tripled pairs, one number divides the other. This reading takes the hardest alone.
+HARD_PAIRS_IGNORE_SCALE = replace(
+    GCD_IGNORES_SCALE, read=partial(_ignores_scale, shortest_chain=SHARED_CHAIN)
+)
 
 
 def _short_drifts_more(short: Outcome, full: Outcome) -> Reading:
@@ -190,11 +185,11 @@ DRIFT_GROWS = Statement(
 )
 
 
-def _grows_linearly(factorial: Outcome) -> Reading:
-    sizes = np.abs(factorial.errors)
-    if np.ptp(sizes) == 0:
+def _grows_linearly(factorial: Outcome, signed: bool = False) -> Reading:
+    errors = factorial.errors if signed else np.abs(factorial.errors)
+    if np.ptp(errors) == 0:
         return Reading(0.0, holds=False)
-    correlation = float(np.corrcoef(factorial.run.task.inputs("test"), sizes)[0, 1])
+    correlation = float(np.corrcoef(factorial.run.task.inputs("test"), errors)[0, 1])
     return Reading(correlation, correlation >= LINEAR)
 
 
@@ -206,6 +201,8 @@ FACTORIAL_DRIFTS = Statement(
     condition=f"at least {LINEAR}",
     form=".3f",
 )
+#: The paper's own words are about the error with its sign.
+SIGNED_ERROR_RISES = replace(FACTORIAL_DRIFTS, read=partial(_grows_linearly, signed=True))
 
 
 def _assistance_helps(factorial: Outcome, assisted: Outcome) -> Reading:

@@ -227,7 +227,10 @@ def _rounding_helps() -> Finding:
     before = [_rung(5, regime) for regime in REGIMES]
     after = [_rung(6, regime) for regime in REGIMES]
     if all(longer(found, 100).min() == 1 for found in before):
-        note = "The continuous state already makes no error."
+        note = (
+            "Up to 100 digits, the continuous state already makes no error. Rounding does help in "
+            "the column learner's own study, which has fewer examples and longer tests."
+        )
         return Finding(INCONCLUSIVE, note=note)
     gains = [longer(new, 100) - longer(old, 100) for old, new in zip(before, after, strict=True)]
     return judging.gain(

@@ -78,13 +78,14 @@ def _specialise() -> Finding:
 
 def _fails_to_reuse() -> Finding:
     runs = MASKED.runs()
-    return judging.statement(
+    finding = judging.statement(
         pd.Series({run.seed: subnetworks.transfer(run.arrays["mask_scores"]) for run in runs}),
         [exact_match(runs, "val")],
         holds=lambda transfer: transfer < NEARLY_ALL,
         statistic="a mask's score on the other alphabet, as a share of that on its own",
-        note=f"We would call {NEARLY_ALL:.0%} reuse.",
     )
+    reason = "We trained no network known to share its weights, to show that masks detect reuse."
+    return rule.uncontrolled(finding, reason)
 
 
 def _beats_plain(experiment: Experiment) -> Finding:

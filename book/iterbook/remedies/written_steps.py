@@ -128,7 +128,7 @@ CLAIMS = [
     Claim(
         PROPOSALS,
         "§5.3",
-        "At equal compute, writing the steps helps a small Transformer on longer numbers",
+        "At equal tokens, writing the steps helps a small Transformer on longer numbers",
         "proposes to output “the intermediate results of operations for each digit”",
         "intermediate_steps",
         "scores",
@@ -138,7 +138,7 @@ CLAIMS = [
     Claim(
         PROPOSALS,
         "§5.3",
-        "At equal compute, writing the steps helps a small Transformer outside the training square",
+        "At equal tokens, writing the steps helps a small Transformer outside the training square",
         "proposes to output “the intermediate results of operations for each digit”",
         "intermediate_steps",
         "scores",
