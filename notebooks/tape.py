@@ -128,7 +128,7 @@ page.table(
 # ### The algorithm that it found
 
 # %%
-multiplier = iterlib.recorded("binary_multiplication", "tape")[0]
+multiplier = min(runs, key=lambda run: run.details["wrong"])
 (tapes,) = multiplier.trajectory([tape.question(3**25, 7**14)])  # (time, place, channel)
 
 figure, panels = plt.subplots(1, 3, figsize=(8, 4), sharey=True)
@@ -158,7 +158,8 @@ page.caption(
 # ### Is it exact?
 #
 # Random inputs never hold a long row of ones, or a carry that runs their whole length. So we also
-# try products that do. One wrong answer here shows that a seed is not exact.
+# try products that do. One wrong answer here shows that a seed is not exact. The benchmark's
+# factors are positive, so no training example multiplies by zero.
 
 # %%
 seeds_right = sum(run.arrays["structured"].astype(int) for run in runs)
@@ -202,6 +203,8 @@ page.table(
 
 # %% [markdown]
 # ### Two harder tasks
+#
+# The gates close on a fixed schedule, whether or not the cell has found an algorithm by then.
 
 # %%
 rows = []

@@ -41,7 +41,7 @@ def resolve(
                 if key in on_task:
                     raise ValueError("over must list different values, and gives one run twice.")
                 if not learner.task.training_examples():
-                    raise ValueError(f"The task {task.name!r} has no training examples.")
+                    raise ValueError(f"The task {learner.task.name!r} has no training examples.")
                 learner.validate()
             except Exception as error:
                 _note_where(error, task if len(tasks) > 1 else None, combination)
