@@ -223,7 +223,8 @@ learned by reinforcement @zaremba2016, and automata have long been read out of r
 @giles1992 @weiss2018.
 
 #said("on-multiplication") It repeats one small gated update at every place of a string, after the
-Neural GPU @kaiser2016 @freivalds2017, and is told how many updates to run.
+Neural GPU @kaiser2016 @freivalds2017, and is told how many updates to run. Training turns its channels
+into bits, and starts afresh until it fits every training example.
 
 = Limits
 

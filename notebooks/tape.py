@@ -226,7 +226,8 @@ page.table(
 # run**, two for each place, and does not learn when to stop. It learns what the symbols mean, and
 # the whole algorithm. We chose its setting on binary multiplication, by looking at long products,
 # and at structured ones, for seeds from 100 up and another `data_seed`. We had by then seen an
-# earlier design, with no snap and one attempt, fall short on the test above.
+# earlier design, with no snap and one attempt, fall short on the test above. While these runs
+# trained, we let more attempts go on to the long tapes, having seen training mistakes alone.
 #
 # The design descends from the Neural GPU (Kaiser and Sutskever, 2016), in the version of Freivalds
 # and Liepins (2017). What we add is a smaller cell, the disturbance and the snap. [The

@@ -139,14 +139,12 @@ def test_a_resumed_run_ends_as_an_unbroken_one(updates_made, tmp_path, monkeypat
 def test_the_recorded_seeds_multiply_long_numbers():
     runs = tape.MULTIPLICATION.runs()
     assert [run.seed for run in runs] == [0, 1, 2]
-    assert np.median([run.metrics["test"]["exact_match"] for run in runs]) >= 0.99
-    shares = []
     for run in runs:
+        assert run.metrics["test"]["exact_match"] == 1
         inputs = random.Random(100).sample(run.task.inputs("test"), 12)
         products = [int(a[::-1], 2) * int(b[::-1], 2) for a, b in (x.split("*") for x in inputs)]
         truths = [f"{product:b}"[::-1] for product in products]
-        shares.append(np.mean(np.array(run.predict(inputs)) == truths))
-    assert np.median(shares) == 1
+        assert run.predict(inputs) == truths
 
 
 def test_a_snapped_tape_holds_only_bits():

@@ -3,13 +3,12 @@
 import random
 from collections.abc import Callable
 from functools import partial
-from statistics import median
 
 import numpy as np
 
 from iterlib.engine.experiment import Experiment
 from iterlib.engine.results import Result
-from iterlib.support.tables import median_and_range, percent
+from iterlib.support.tables import percent
 from iterlib.tasks import task
 from iterlib.tasks.chomsky.base import FormalTask
 from iterlib.tasks.chomsky.bits import write_bits
@@ -79,18 +78,19 @@ EXPERIMENTS = [MULTIPLICATION, *SMALLER.values()]
 def headline(tape: str = "Our tape") -> str:
     """The result on multiplication. `tape` is the learner's name, or a link to its page."""
     runs = MULTIPLICATION.runs()
-    inside = median(run.metrics["val"]["exact_match"] for run in runs)
-    beyond = median_and_range(run.metrics["test"]["exact_match"] for run in runs)
+    beyond = ", ".join(percent(run.metrics["test"]["exact_match"]) for run in runs)
     structured = np.array([run.arrays["structured"] for run in runs])
     multiplication = runs[0].task
     assert isinstance(multiplication, FormalTask)
     trained = multiplication.train_length
     tested = multiplication.test_length
+    always = structured.all(axis=(0, 2))
+    missed = [f"“{kind}”" for kind, right in zip(STRUCTURED, always, strict=True) if not right]
     return (
-        f"{tape} learns binary multiplication on up to {trained} symbols, where its median seed "
-        f"gets {percent(inside)} of whole products right. On {trained + 1} to {tested} symbols it "
-        f"gets {beyond}, as the median and range of {len(runs)} seeds. On structured products, "
-        f"such as those of all ones, the seeds get {structured.sum()} of {structured.size} right."
+        f"{tape} learns binary multiplication on up to {trained} symbols. On {trained + 1} to "
+        f"{tested} symbols, its {len(runs)} seeds get {beyond} of whole products right. We chose "
+        "its setting on this task. On structured products, such as those of all ones, they get "
+        f"{structured.sum()} of {structured.size} right, and miss {', '.join(missed) or 'none'}."
     )
 
 
