@@ -84,8 +84,7 @@ def headline(tape: str = "Our tape") -> str:
     assert isinstance(multiplication, FormalTask)
     trained = multiplication.train_length
     tested = multiplication.test_length
-    always = structured.all(axis=(0, 2))
-    missed = [f"“{kind}”" for kind, right in zip(STRUCTURED, always, strict=True) if not right]
+    missed = [f"“{kind}”" for row, kind in enumerate(STRUCTURED) if not structured[:, row].all()]
     return (
         f"{tape} learns binary multiplication on up to {trained} symbols. On {trained + 1} to "
         f"{tested} symbols, its {len(runs)} seeds get {beyond} of whole products right. We chose "
