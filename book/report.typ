@@ -53,7 +53,7 @@
 ]
 
 #set document(title: title, author: sys.inputs.authors, date: none)
-#set page(paper: "a4", margin: (x: 2cm, y: 2cm), numbering: "1")
+#set page(paper: "a4", margin: (x: 1.8cm, y: 1.7cm), numbering: "1")
 #set text(size: 10pt, lang: "en", region: "gb")
 #set par(justify: true, leading: 0.55em, spacing: 0.9em)
 #set heading(numbering: "1.1")
@@ -231,5 +231,5 @@ into bits, and starts afresh until it fits every training example.
 #said("limits")
 
 #place.flush()
-#show bibliography: set text(size: 8.5pt)
+#show bibliography: set text(size: 7.5pt)
 #bibliography("references.bib", title: "References", style: "association-for-computing-machinery")

@@ -209,8 +209,12 @@ def unmentioned() -> str:
 
 def remedies() -> str:
     """Our main hypotheses about what Paper II proposes, each with its verdict."""
-    main = [claim for claim in hypotheses() if claim.headline]
-    return "\n".join(f"- {claim.statement} {scoreboard.badge(claim)}" for claim in main)
+    lines = []
+    for claim in hypotheses():
+        if claim.headline:
+            mark = " †" if claim.tuned_on_test else ""
+            lines.append(f"- {claim.statement}{mark} {scoreboard.badge(claim)}")
+    return "\n".join(lines)
 
 
 def on_addition(link: Callable[..., str] = scoreboard.link) -> str:
