@@ -93,6 +93,14 @@ def test_a_poor_attempt_is_dropped_and_the_best_is_kept(monkeypatch):
     assert torch.equal(result.weights["read.weight"], finished[1])
 
 
+@pytest.mark.parametrize("missing", ["read.weight", "snapped"])
+def test_incomplete_weights_are_refused(missing):
+    result = iterlib.run("reverse", "tape", 100, **TINY)
+    weights = {name: value for name, value in result.weights.items() if name != missing}
+    with pytest.raises(RuntimeError, match=f"Missing key.*{missing}"):
+        result.learner.module(weights)
+
+
 def test_the_tape_has_room_for_the_answers_and_a_trajectory_shows_all_of_it():
     result = iterlib.run("duplicate", "tape", 100, **TINY)
     assert [one.shape for one in result.trajectory(["0110", "1"])] == [(17, 8, 6), (5, 2, 6)]

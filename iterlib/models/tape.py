@@ -240,8 +240,9 @@ class Tape(Model):
 
     def module(self, weights: Weights) -> TapeCell:
         cell = self._new_cell(0)
-        # Revision 1 stored no buffers, and ran with the values that a new cell has.
-        cell.load_state_dict(cell.state_dict() | weights)
+        if self.revision == 1:  # it stored no buffers, and ran with those of a new cell
+            weights = dict(cell.named_buffers()) | weights
+        cell.load_state_dict(weights)
         return cell.eval()
 
     def _new_cell(self, seed: int) -> TapeCell:
