@@ -54,6 +54,7 @@ FIBONACCI = {
     "width 256, depth 2": _fibonacci("wide", width=256),
     "width 256, depth 4": _fibonacci("wide-deep", width=256, depth=4),
     "horizon 20": _fibonacci("horizon-20", tmax=20),
+    "horizon 32": _fibonacci("horizon-32", tmax=32),
     "horizon 50": _fibonacci("horizon-50", tmax=50),
 }
 GCD = {
