@@ -77,7 +77,8 @@
 #pad(x: 1cm)[
   #set text(size: 9.5pt)
   *Abstract.* We reimplement two papers on networks that fit an algorithm's examples and then fail on
-  larger ones, and judge their claims over many seeds by one rule.
+  larger ones, and judge their claims by one rule. “With tuning” means that a claim holds at our
+  settings, but not at most others.
   #said("theses")
   #said("tally-I") #said("tally-II") We also test the remedies that Paper II proposes, and add a
   learner of our own. #said("on-addition")
@@ -122,7 +123,7 @@ The paper points to public code with its seeds and settings (§5.1), which we co
 depart from its text in these ways.
 
 - The paper leaves out $beta$, $rho$, the loss weights, the activation, the scaling of inputs, the
-  optimiser and the length of training. *We chose them by looking at the test figures*, on seeds that
+  optimiser and the length of training. *We chose them by looking at test errors*, on seeds that
   we do not report. So we also train under _untuned_ settings, drawn at random from ranges that we fixed
   beforehand.
 - Its equations 13, 16 and 17 print a maximum where its text means clipping. We use the minimum.
@@ -142,6 +143,8 @@ the share of answers with every digit right. We follow the paper, and the author
 the paper is silent. We tuned nothing, and we depart in these ways.
 
 - Our Transformers train with matrix products rounded to 16 bits.
+- As in the code, a range leaves out its upper end, and the larger data set trains for 50 epochs. The
+  text includes that end, and has 100 epochs.
 - A run stops at its first validation score of 100%, and all seeds train on the same sums.
 - We did not run GPT-NeoX-20B. What we find on small language models is an analogue, and no
   reproduction.
@@ -189,7 +192,8 @@ accumulator early in a computation, and measure how much of it is left (@stabili
 Paper II proposes other ways to write numbers @nogueira2021, explicit steps, modules @kirsch2018 and
 descriptions of the task. We try each on small models of our own, with position coupling @cho2024 as a control. These hypotheses are ours, so they are
 "supported" or not, and say nothing of the paper's results. The _ladder_ changes a small Transformer
-into an exact adder, one rung at a time (@ladder-rungs). @hypotheses has every hypothesis.
+into an exact adder, one rung at a time (@ladder-rungs). Our _places_ label each digit with its column, and
+training adds a random _offset_ to the labels. @hypotheses has every hypothesis.
 
 #answer("The ladder", "ladder")
 
@@ -210,8 +214,8 @@ heads, and then waits, writes or halts. In training every choice is soft and noi
 an argmax, so that the network is a finite table. It is restarted, under a fixed sequence of designs,
 until a table gets every training and validation example right.
 
-#said("on-addition") That paper's square has no term of one or two digits, so many tables fit it that
-are not addition (@learner).
+#said("on-addition") That paper's square leaves many cases unseen, such as short terms, so many tables
+fit it that are not addition (@learner).
 
 #said("on-the-benchmark") #said("on-rpni") For machines with many states, one design trains a wide
 recurrent network, and then clusters its states into a table, which may have a stack.

@@ -174,14 +174,21 @@ page.figure(
     {page.describe(grid["no context"])}.""",
     alt="The test error of each variant of the cell, seed by seed, against the baseline's band.",
 )
+without = changes["no update loss"]
 page.say(f"""
     - **Clearly better:** {"; ".join(standings["better"]) or "none"}.
     - **Clearly worse:** {"; ".join(standings["worse"]) or "none"}.
 
-    The paper calls the update loss a mild stabiliser (§2.3). The median seed's error is
-    {median_seed(changes["no update loss"], "abs_p90"):.3g} without it, and
-    {median_seed(baseline, "abs_p90"):.3g} with it.
+    The paper calls the update loss a mild stabiliser (§2.3). Over {page.describe(without)}, the
+    median error is {median_seed(without, "abs_p90"):.3g} without it, and
+    {median_seed(baseline[: len(without)], "abs_p90"):.3g} with it. The rule is strict: without the
+    scratchpad, it is {median_seed(changes["no scratchpad"], "abs_p90"):.3g}.
 """)
+
+# %% [markdown]
+# ### Verdict
+
+# %%
 pages.verdicts(page)
 
 # %% [markdown]

@@ -109,7 +109,7 @@ page.caption(
     "figure-1-this-run",
     caption=f"""**The loss, and where the network adds correctly** (after Paper II, Figure 1), in
     {page.describe(runs)}. A dot is one test sum, blue if it is right. The training range is grey.
-    The paper's best test score is {TABLE_2["transformer"]["test"][0]}%.""",
+    The paper's Transformer gets a mean of {TABLE_2["transformer"]["test"][0]}% right.""",
     alt="The training loss, beside a map of the two numbers with right answers in blue.",
 )
 
@@ -117,9 +117,9 @@ page.caption(
 # ## Over many seeds
 #
 # These are recorded runs at the paper's settings. `models` and `seed` choose which are drawn. The
-# **MLP** writes all its digits at once, and reads each symbol as a single number, so the digits
-# look much alike to it. The **seq2seq model** reads with one recurrent network and writes with
-# another. The **Transformer** may look at any symbol of the input as it writes.
+# **MLP** writes all its digits at once, and gets each symbol as one number from 0 to 1, with
+# nearly equal numbers for the ten digits. The **seq2seq model** reads with one recurrent network
+# and writes with another. The **Transformer** may look at any symbol of the input as it writes.
 
 # %%
 sentences = [
@@ -214,11 +214,12 @@ pages.verdicts(page)
 #
 # We had the paper's text alone, so we could not compare our pictures with its own. All our seeds
 # train on the same sums, where the authors draw new ones for each run. We took
-# [the unstated settings](../book/manual/paper2.md) from their code, and tuned none.
+# [the unstated settings](../book/manual/paper2.md) from their code, and tuned none. As in that
+# code, a range leaves out its upper end, which the paper's text includes.
 
 # %%
 every_run = [run for found in recorded.values() for run in found]
 page.say(f"""
-    {" ".join(map(addition.departures, recorded.values()))} No best validation score rises by more
-    than {100 * max(map(addition.late_gain, every_run)):.1f} points in the last 20 epochs.
+    {" ".join(map(addition.departures, recorded.values()))} The last 20 epochs add at most
+    {100 * max(map(addition.late_gain, every_run)):.1f} points to a best validation score.
 """)

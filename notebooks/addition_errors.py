@@ -136,9 +136,9 @@ page.figure(
 
 # %% [markdown]
 # The paper also sees "some stripes" along $y = 10x + \beta$, where the answer $x$ ends a digit
-# early, as 345 for 3456. The table counts such answers. Our Transformer of seed 0 also has steep
-# stripes of four digits, as 2434 for 4344. We never saw the paper's picture, so we cannot tell
-# whether those are the same, and give no verdict.
+# early, as 345 for 3456. The table counts such answers, and **our recorded Transformers hardly ever
+# give one**. But seed 0 has steep stripes of four digits, as 2434 for 4344. We never saw the
+# paper's picture, so we cannot tell whether those are what it saw, and give no verdict.
 
 # %%
 rows = []

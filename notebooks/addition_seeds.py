@@ -43,7 +43,7 @@ from iterbook.paper2 import addition, figures, pages, sums
 from iterbook.paper2.addition import NAMES, exact_match
 from iterlib.analysis.plots import style
 from iterlib.support import options
-from iterlib.support.tables import percent
+from iterlib.support.tables import median_and_range, percent
 
 seeds = sorted(set(options.parse("seeds", seeds, tuple[int, ...], low=0)))
 options.parse("val_size", val_size, int, low=1)
@@ -148,11 +148,17 @@ page.figure(
 )
 
 # %% [markdown]
+# ### Is the map symmetric?
+#
 # The paper calls its small networks "almost symmetric", in contrast with its language model (B.1).
-# We test the Transformer alone. The test set seldom holds both a + b and
-# b + a, so we cut each map into ten by ten regions, and score each region and its mirror image. The
-# lower of the two scores counts as *matched*. A symmetric map is wholly matched, apart from the
-# noise of sampling. [Another page](swapped_terms.ipynb) asks the same of a language model.
+# The test set seldom holds both a + b and b + a, so we cut each map into ten by ten regions, and
+# score each region and its mirror image. The lower of the two scores counts as *matched*. A
+# symmetric map is wholly matched, apart from the noise of sampling. [Another
+# page](swapped_terms.ipynb) asks the same of a language model.
+
+# %%
+matched = median_and_range([sums.symmetry(sums.read(run)) for run in recorded], ".0%")
+page.say(f"The {name}'s score is {matched} matched, as the median and range of its seeds.")
 
 # %% [markdown]
 # ### Verdicts

@@ -75,7 +75,7 @@ page.caption(
 # puzzle's demonstrations, and it makes one attempt. Its loss below is the mean over the puzzles.
 # **It is given** the eight neighbours of each cell, and a canvas with as much extra room as any
 # demonstration needed. It knows nothing of objects, counting or symmetry. A few small grids are
-# easy to memorise, so it can fit the demonstrations and still get the test grid wrong. The page
+# easy to memorise, so it may fit the demonstrations and still get the test grid wrong. The page
 # reads recorded runs, unless `retrain` is true.
 
 # %% tags=["show-input"]

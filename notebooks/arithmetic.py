@@ -9,10 +9,10 @@
 # %% [markdown]
 # # Subtracting, multiplying and dividing
 #
-# Paper II's networks [learn to add](addition.ipynb) numbers from 500 to 1500, and fail on numbers
-# outside that *training range*. The paper names the other three operations as tasks to try next
-# (§3.4 and §4.1). Can a small network learn them, and does it stay right outside its training
-# range?
+# Two of Paper II's three networks [learn to add](addition.ipynb) numbers from 500 to 1500, and fail
+# on numbers outside that *training range*. The paper names the other three operations as tasks to
+# try next (§3.4 and §4.1). Can a small network learn them, and does it stay right outside its
+# training range?
 
 # %% tags=["parameters"]
 operations: list = []  # addition, subtraction, multiplication or division; none means all

@@ -111,18 +111,13 @@ page.caption(
 # |---|---|
 # | the symbols of each input and of its answer | what a symbol means, and where a term ends |
 # | read heads that move one place, and a few bits | where the heads start, and how they move |
-# | restarts that write either way, with heads that lean either way | which directions fit |
-# | in some designs, a path for a head, a stack, or more states | what to remember, push and write |
+# | restarts that write either way, with heads biased left or right | which directions fit |
+# | in some designs, a head's route, a stack, or more states | what to remember, push and write |
 # | short examples first | when to write, and when to halt |
 #
 # Nobody says at which step a symbol is due, so the loss sums over all the times at which the answer
-# could have been written. A *draft* is a symbol that counts only if a firm one follows it, which
-# lets a machine leave out the zeros at the high end of a number.
-
-# %%
-from iterlib.models.automaton.loss import answer_log_probability
-
-page.source(answer_log_probability)
+# could have been written. A machine may also write a *draft*, which is kept only if a definite
+# symbol comes later. That lets it leave out the zeros at the high end of a number.
 
 # %% [markdown]
 # ## Over many seeds
@@ -160,10 +155,10 @@ benchmark = recorded(automaton.BENCHMARK)
 solved = automaton.solved(automaton.BENCHMARK)
 page.answer(f"""
     {automaton.headline(adders)} The learned machine is proved right at every length in
-    {sum(bool(run.arrays["proved"]) for run in adders)} seeds. Every seed is exact on {len(solved)}
-    of the {len(benchmark)} tasks of the length benchmark, but we chose the setting on
-    {len(solved & automaton.DEVELOPED_ON)} of those {len(solved)}, starred below. Of
-    {len(automaton.NEW_RULES)} rules that we made up afterwards, it is exact on
+    {sum(bool(run.arrays["proved"]) for run in adders)} seeds. {automaton.on_short_sums()} Every
+    seed is exact on {len(solved)} of the {len(benchmark)} tasks of the length benchmark, but we
+    chose the setting on {len(solved & automaton.DEVELOPED_ON)} of those {len(solved)}, starred
+    below. Of {len(automaton.NEW_RULES)} rules that we made up afterwards, it is exact on
     {len(automaton.solved(automaton.NEW_RULES))}.
 """)
 page.figure(
@@ -183,9 +178,10 @@ page.figure(
 # lead to. It can fail for a machine that is right, but it cannot pass a wrong one. You can watch a
 # proved adder [in the playground](../book/playground.md#the-automaton-adds).
 #
-# On Paper II's own test the automaton is not exact. That paper trains on terms from 500 to 1,499,
-# so no term is short, and many tables fit that are not addition. The automaton stops at the first.
-# We added the cost of a draft after studying another seed's wrong answers on this test.
+# On Paper II's own test the automaton is not exact. That paper's terms, from 500 to 1500, leave
+# many cases unseen, such as short terms and a leading 2. So many tables fit that are not addition,
+# and the automaton stops at the first. We did not count which cases cause its errors. We added the
+# cost of a draft after studying another seed's wrong answers on this test.
 
 # %%
 on_square = [
@@ -231,9 +227,11 @@ page.table(
 # ### Every task
 #
 # [The benchmark](length_benchmark.ipynb) trains on up to 40 symbols, and tests on 41 to 500. A star
-# marks a task on which we chose the setting. RPNI (Oncina and García, 1992) is a classical learner
-# with no network, which merges the states of a tree of the training inputs. We run the version in
-# AALpy (Muškardin et al., 2022) on the tasks with one-symbol answers.
+# marks a task on which we chose the setting. `missing_duplicate` has none, but is `parity` in
+# disguise. **We added a second `write` round after one of these very seeds missed
+# `binary_addition`.** RPNI (Oncina and García, 1992) is a classical learner with no network, which
+# merges the states of a tree of the training inputs. We run the version in AALpy (Muškardin et al.,
+# 2022) on the tasks with one-symbol answers.
 
 # %%
 from iterbook.suite.experiments import BASELINES
@@ -275,13 +273,13 @@ page.say(f"""
     RPNI gets every test answer of {len(by_rpni)} tasks, in at most
     {max(run.info["seconds"] for run in by_rpni):.0f} seconds each, so those need no network. It has
     no stack for brackets, and we stopped it on `bracket_arithmetic` after six minutes. Neither
-    learner has room to work out a product or a root, which [our tape](tape.ipynb) has.
+    learner has room to work out a product or a root. [Our tape](tape.ipynb) learns the product.
 """)
 
 # %% [markdown]
 # The next tasks train on lengths up to 20, and are tested on 21 to 200. Most stars went to tasks
 # that the first designs found hard, so those without one overstate how often a new task is learned.
-# Each row is one seed, and on the harder tasks another seed may fare differently.
+# Each task has one seed, and on the harder tasks another seed may fare differently.
 
 
 # %%
@@ -293,10 +291,15 @@ def with_example(name, recipe):
 others = recorded(automaton.OTHERS)
 for name, runs in recorded(automaton.FURTHER).items():
     others[with_example(name, further_tasks.TASKS[name])] = runs
+exact = [name for name, runs in others.items() if all(run.details["exact"] for run in runs)]
 page.table(
-    ["task", *OUTCOME],
-    [[name, *outcome(runs)] for name, runs in others.items()],
-    caption="Further tasks, in the recorded runs. Sums and differences also shaped the setting.",
+    [f"exact on these {len(exact)} of {len(others)} further tasks"],
+    [["; ".join(exact)]],
+    caption="Sums and differences also shaped the setting.",
+)
+page.table(
+    ["not exact on", *OUTCOME],
+    [[name, *outcome(runs)] for name, runs in others.items() if name not in exact],
 )
 
 # %% [markdown]
@@ -325,10 +328,9 @@ page.table(
 # %% [markdown]
 # ### Which ingredients matter?
 #
-# Each row takes one ingredient away from one round on 6,000 examples. The single restart is of the
-# kind that suits addition, so that row shows only what is lost once the kind is right. Without the
-# sum over writing times, the machine writes at every step. Without learned moves, each head keeps
-# to one direction.
+# Each row takes one ingredient away from one round on 6,000 examples. In the row without
+# restarts, we chose the directions that suit addition. Without the sum over writing times, the
+# machine writes at every step. Without learned moves, each head keeps to one direction.
 
 # %%
 ablated = ("addition", "cycle_navigation")

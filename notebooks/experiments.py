@@ -85,7 +85,7 @@ page.caption(
 )
 
 # %% [markdown]
-# A setting can also look bad because it trains more slowly. The loss curves show whether it does.
+# Each run also keeps its loss curve.
 
 # %% tags=["show-input"]
 import pandas as pd
@@ -106,7 +106,7 @@ page.caption(
     "loss",
     caption=f"""**The training loss at each β**, with {width} units in a layer, as the median over
     {page.describe(widest)}. The loss includes a term for the gate that depends on β and that
-    training cannot lower, so compare the shapes of the curves and not their heights.""",
+    training cannot lower, so a higher curve need not mean a worse fit.""",
     alt="The training loss against the training step, with a curve for each sharpness of the gate.",
 )
 
@@ -119,5 +119,5 @@ iterlib.stored(folder, beta=betas[0], width=widths, steps=steps)
 
 # %% [markdown]
 # These cells are tiny and barely trained, so take the result as an example of the method. [The
-# ablations](ablations.ipynb) ask the same of the full-size cell. `over` takes [any
+# ablations](ablations.ipynb) ask it of the full-size cell, on log-Fibonacci. `over` takes [any
 # option](../book/manual/parameters.md), and a sweep takes [a model of your own](your_own.ipynb).

@@ -60,7 +60,7 @@ result = iterlib.run(task, "cell", seed=seed, out_dir=out_dir, **loop, **network
 # %%
 import numpy as np
 
-from iterbook.paper1 import baselines, claims, pages
+from iterbook.paper1 import baselines, claims, pages, settings
 from iterbook.paper1.experiments import TEN_SEEDS, seed_runs
 from iterbook.paper1.scores import median_seed, number
 from iterlib import metrics
@@ -125,7 +125,7 @@ page.caption(
 # the other fits a straight line to them.
 
 # %%
-recorded = {f"{page.describe(runs)}, with the defaults": runs}
+recorded = {f"the median of {page.describe(runs)}, with the defaults": runs}
 pages.error_table(page, {"this run": [result], **baselines.errors(task), **recorded})
 
 # %% [markdown]
@@ -166,12 +166,14 @@ page.figure(
     {len(with_weights)} seeds that keep their weights.""",
     alt="The error against n for each seed, and the learned increment beside the true one.",
 )
+ends_high = [trial["factorial"].errors[-1] > 0 for trial in settings.untuned(["factorial"])]
 repeated = metrics.summarize(no_network["the last increment, repeated"])["abs_p90"]
 page.say(f"""
     The cells learn the increment for as long as training shows it, and then level off while the
     logarithm keeps rising. So they do little more than repeat the last increment. That baseline has
     an absolute P90 of {number(repeated)}, and the median cell has
-    {number(median_seed(runs, "abs_p90"))}.
+    {number(median_seed(runs, "abs_p90"))}. The drift's sign depends on the settings: the last
+    answer is too high for {sum(ends_high)} of {len(ends_high)} [untuned ones](settings.ipynb).
 """)
 
 # %% [markdown]
@@ -184,6 +186,5 @@ pages.verdicts(page)
 # ## How our experiment differs
 #
 # - **We chose [the unstated settings](../book/manual/paper1.md) by looking at the test inputs.**
-#   [Other settings](settings.ipynb) give the drift another sign or shape.
 # - The paper says that the *signed* error increases. Read strictly, that means answers that are too
 #   high, which our tuned cells do not give. We had its text and not its pictures.

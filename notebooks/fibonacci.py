@@ -52,9 +52,8 @@ short_tmax = parse("short_tmax", short_tmax, int, low=1, high=MAX_TMAX)
 # %% [markdown]
 # ## This run
 #
-# The cell is told to take $T = n$ steps, and nearly every step should add about 0.481. The horizon
-# matters because the gate [never quite shuts](cell.ipynb), so later steps leak into the answer. A
-# cell that idled in training has met that leak.
+# The cell is told to take $T = n$ steps, and nearly every step should add about 0.481. Its gate
+# [shuts slowly](cell.ipynb), and lets about half a step more through.
 
 # %% tags=["show-input"]
 import iterlib
@@ -71,8 +70,9 @@ for horizon in (tmax, short_tmax):
     )
 
 # %%
-from iterbook.paper1 import baselines, claims, pages
+from iterbook.paper1 import ablations, baselines, claims, pages
 from iterbook.paper1.experiments import PUBLISHED, seed_runs
+from iterbook.paper1.scores import median_seed
 from iterlib.analysis.plots import style
 
 recorded = {"horizon 101": seed_runs("fibonacci"), "horizon 31": seed_runs("fibonacci-short")}
@@ -209,6 +209,28 @@ page.say(f"""
 """)
 
 # %% [markdown]
+# ### Why does the horizon matter?
+#
+# A horizon of 31 cuts off that half step for n = 31 alone, so the cell must add more in each step
+# at the very edge of its training range. If that causes the drift, one step more should do most of
+# what 70 more do.
+
+# %%
+by_horizon = {
+    31: short_runs,
+    32: ablations.FIBONACCI["horizon 32"].runs(),
+    50: ablations.FIBONACCI["horizon 50"].runs(),
+    101: full_runs,
+}
+shared = by_horizon[32]
+sizes = [median_seed(runs[: len(shared)], "abs_p90") for runs in by_horizon.values()]
+page.table(
+    ["training horizon", *map(str, by_horizon)],
+    [["absolute P90", *(f"{size:.2g}" for size in sizes)]],
+    f"The median of {page.describe(shared)}.",
+)
+
+# %% [markdown]
 # ### Verdicts
 
 # %%
@@ -220,5 +242,5 @@ pages.verdicts(page)
 # - **We chose [the unstated settings](../book/manual/paper1.md) by looking at the test inputs.**
 # - We had the paper's text and not its pictures, so we do not compare the oscillations that it
 #   describes.
-# - Errors inside the training range need weights, which only ten seeds keep. They are undefined for
-#   $n \le 2$, where the truth is 0.
+# - We saved only ten of the trained networks, so the test that needs errors inside the training
+#   range has ten seeds. Those errors are undefined for $n \le 2$, where the truth is 0.

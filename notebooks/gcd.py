@@ -62,7 +62,7 @@ result = iterlib.run(task, "cell", seed=seed, out_dir=out_dir, **loop, **network
 # %%
 import numpy as np
 
-from iterbook.paper1 import baselines, claims, gcd_pairs, pages, statements
+from iterbook.paper1 import baselines, claims, gcd_pairs, pages, settings, statements
 from iterbook.paper1.experiments import PUBLISHED, seed_runs
 from iterbook.paper1.scores import LABELS, median_seed
 from iterlib.analysis.plots import style
@@ -137,7 +137,7 @@ pages.error_table(
         "this run": [result],
         **baselines.errors(task),
         "the paper": paper,
-        f"{page.describe(runs)}, with the defaults": runs,
+        f"the median of {page.describe(runs)}, with the defaults": runs,
     },
 )
 page.say(f"""
@@ -167,15 +167,38 @@ transfers = claims.GCD_TRANSFERS.judge()
 figures = claims.FIGURES["gcd"].judge()
 held, tried = transfers.untuned
 page.answer(f"""
-    On larger pairs, the cell comes within 10% of the truth more often than a guess with no network.
-    That holds in {transfers.holds} of {transfers.seeds} seeds at our tuned settings, but for only
-    {held} of {tried} untuned ones
-    (**{transfers.verdict}**). The median seed's absolute P90 is {figures.value:.3g}, where the
-    paper has {figures.published} (**{figures.verdict}**).
+    On larger pairs, the cell is near the truth more often than a guess with no network. That holds
+    in {transfers.holds} of {transfers.seeds} seeds at our tuned settings, but for only {held} of
+    {tried} untuned ones (**{transfers.verdict}**). The median seed's absolute P90 is
+    {figures.value:.3g}, where the paper has {figures.published} (**{figures.verdict}**).
 """)
 
-# %%
 errors = [run.errors() for run in runs]
+untuned = [trial["gcd"] for trial in settings.untuned(["gcd"])]
+groups = {
+    "our tuned seeds": errors,
+    "untuned settings": [cell.errors for cell in untuned if settings.fits(cell, settings.MIN_R2)],
+}
+guess = statements.share_of_small_errors(baselines.errors(runs[0].task)["the guess from T"])
+
+figure, axes = style.figure(height=1.8)
+for label, group in groups.items():
+    near = [statements.share_of_small_errors(one_run) for one_run in group]
+    axes.plot(near, [f"{label} ({len(group)})"] * len(group), "o", alpha=0.5)
+axes.axvline(guess, color=style.BLACK, linestyle="--", linewidth=1)
+axes.set(xlim=(0, 1), ylim=(1.6, -0.6))
+axes.set_xlabel(f"test answers within {statements.SMALL_ERROR:.0%} of the truth")
+axes.xaxis.set_major_formatter("{x:.0%}")
+page.figure(
+    figure,
+    "near-the-truth",
+    caption=f"""**The cell beside the guess from T (dashes), which gets {percent(guess, 0)}.** A dot
+    is one of {page.describe(runs)}, or one of the [untuned settings](settings.ipynb) that fit the
+    training data.""",
+    alt="The share of small errors for each tuned seed and untuned setting, beside the guess's.",
+)
+
+# %%
 tested = gcd_pairs.pairs("test")
 trained = gcd_pairs.pairs("train")
 longest_trained = trained.chain[trained.gcd >= runs[0].task.min_gcd].max()
@@ -195,11 +218,10 @@ pages.legend(figure, columns=4)
 page.figure(
     figure,
     "size-and-chain",
-    caption=f"""**Larger pairs have larger errors, but scaling a pair changes little.**
-    Left: all test pairs, by their larger number. A band of larger pairs also holds more ratios
-    of one number to the other. Right: the smallest, doubled and tripled, which
-    leaves their chains as they were. A line is the median of {page.describe(runs)}, and a band is
-    their range.""",
+    caption=f"""**At equal steps, larger pairs have larger errors, but scaling changes little.**
+    Left: all test pairs, by their larger number. Larger pairs also come in more ratios, such as
+    7:11. Right: the smallest pairs, doubled and tripled, which keeps their ratios. A line is the
+    median of {page.describe(runs)}, and a band is their range.""",
     alt="The error against chain length for three bands of sizes, and against a pair's multiple.",
 )
 page.say(f"""
@@ -234,7 +256,8 @@ page.figure(
     "constructions",
     caption=f"""**The same cells, scored under nine ways to draw the pairs**
     ({page.describe(runs)}). Our verdicts use the top row. The median seed's absolute P90 runs from
-    {p90s.min():.2f} to {p90s.max():.2f}, so our gap to the paper may come from the test set.""",
+    {p90s.min():.2f} to {p90s.max():.2f}, so our gap to the paper may come from the test set. But
+    the ways that lower it move the mean away from the paper's.""",
     alt="Three statistics of the test error under nine ways to draw the pairs, seed by seed.",
 )
 

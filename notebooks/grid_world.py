@@ -77,9 +77,9 @@ page.caption(
 # %% [markdown]
 # `grid` is the repeated network of [the Sudoku page](sudoku.ipynb). Here each cell hears from the
 # eight around it, so a larger maze needs more repeats. It chooses an action for every situation
-# that the agent could be in. **It is given** the maze as a grid, the rules by which its choices are
-# followed, and in training the best actions in every reachable situation. **It must learn** how to
-# find those actions from the map. The page reads recorded runs, unless `retrain` is true.
+# that the agent could be in. Our code then moves the agent. **It is given** the maze as a grid,
+# and in training the best actions in every reachable situation. **It must learn** how to find those
+# actions from the map. The page reads recorded runs, unless `retrain` is true.
 
 # %% tags=["show-input"]
 runs = []

@@ -167,8 +167,10 @@ page.figure(
 # %% [markdown]
 # ### Does the step loss matter now?
 #
-# We train the halting cell without it. We also check whether ACT stops early only because of its
-# charge, or because it starts with runs of two steps; the long start has about nine.
+# We train the halting cell without it. In the recorded runs, that loss teaches the number of steps
+# on the training inputs, but does not lower the test error. We also check why ACT stops early. It
+# may be its charge, or that before training it stops after about two steps. The *long start* begins
+# at about nine.
 
 # %%
 variants = {kind: fibonacci[kind] for kind in ("halting", "ACT")}

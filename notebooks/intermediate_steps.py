@@ -181,8 +181,8 @@ page.figure(
 # %% [markdown]
 # ### The first wrong step
 #
-# Training had the first five steps of a sum, so a mistake there is no failure to repeat a step. The
-# network may instead fail to find the column in a longer input, which we did not test.
+# If the network only failed to go on for longer, it would first err at step 6. An earlier error may
+# mean that it cannot find the column in a longer input, which we did not test.
 
 # %%
 traces = [trace for run in TRACES["lengths"].runs() for trace in written_steps.read(run)]

@@ -60,7 +60,7 @@ if not parse("rungs", rungs, tuple[int, ...], low=0, high=6):
 #    column learner: another network, which is also told where to stop.
 # 6. **A rounded state.** That state is trained with noise, and rounded to bits.
 #
-# Each rung trains on the paper's *square* of terms from 500 to 1,499, and again on 20,000 sums of 1
+# Each rung trains on the paper's *square* of terms from 500 to 1500, and again on 20,000 sums of 1
 # to 5 digits.
 #
 # ## This run
@@ -180,8 +180,8 @@ def longer(found):
 
 page.answer(f"""
     Trained on {TRAINED_ON["lengths"]}, a small Transformer gets {longer(masks)} of the sums of 6 to
-    10 digits right. One with position coupling, a published way to mark each digit's place, gets
-    {longer(coupled)}. One that is told the places and shown only the column that it needs gets
+    10 digits right. Another network with position coupling, a published way to mark each digit's
+    place, gets {longer(coupled)}. Ours, told the places and shown only the column it needs, gets
     **{longer(columns)}**, but {percent(columns[100].median(), 0)} at 100 digits. There our column
     learner, which repeats one update and is told where to stop, gets
     **{percent(recurrent[100].median(), 0)}**. Each score is the median of {len(top)} seeds, or of
@@ -205,9 +205,9 @@ figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", nco
 page.figure(
     figure,
     "rungs",
-    caption=f"""**From a small Transformer to the column learner.** Each panel keeps the changes
-    before it. A line is one of {whose}, on {long_sums.TRIALS} sums for each length of the longer
-    term.""",
+    caption=f"""**From a small Transformer to the column learner.** Up to rung 4, each panel keeps
+    the changes before it. A line is one of {whose}, on {long_sums.TRIALS} sums for each length
+    of the longer term.""",
     alt="A panel for each rung, of exact match against digits, with a line for each seed.",
 )
 
@@ -272,6 +272,7 @@ pages.verdicts(page)
 #
 # - Our Transformer has about a seventeenth of the paper's parameters, and trains for minutes. Rungs
 #   0 to 4 share one setting, chosen on another seed's validation scores.
-# - With far more training, places go much further. Cho et al. reach 200 digits from 30.
+# - With a larger network and more training, position coupling reaches 200 digits from 30 (Cho et
+#   al.). We did not try the written position tokens that the paper names (§5.1).
 # - Rungs 3, 5 and 6 each [change several things](../book/manual/remedies.md#the-ladder), and we try
 #   the changes in one order only.

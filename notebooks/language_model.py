@@ -192,8 +192,8 @@ pages.verdicts(page)
 # - Pythia-160m has the architecture and the training text of the paper's model. The other stand-in
 #   is tuned for chat, and gets the question as a user's message.
 # - The paper has 100,000 prompts and ten replies to each. We have fewer, in
-#   [swapped pairs](swapped_terms.ipynb), and one reply to each, which stops once its class is
-#   settled.
+#   [swapped pairs](swapped_terms.ipynb), and one reply to each, which we cut off once we can
+#   tell how to count it.
 # - The paper sets `top_p` and `top_k` to 0, which we read as "off".
 # - Our terms have up to 100 digits, as the paper says. The authors' code stops at 99.
 # - We had the paper's text alone, and not its pictures.

@@ -32,7 +32,7 @@ page = Page("length_benchmark", globals())
 #
 # `iterlib.benchmark` trains a model on each task, once for each seed. That takes about half an hour
 # for [our small LSTM](../book/manual/benchmark.md#the-models), a standard recurrent network, so by
-# default the page reads recorded runs. This part shows a model's default setting alone.
+# default the page reads recorded runs. This part omits the runs that trained on shorter inputs.
 
 # %% tags=["show-input"]
 from contextlib import suppress
@@ -79,7 +79,7 @@ def summary(model):
     lost = [f"`{name}` ({percent(share, 0)})" for name, share in beyond[beyond < KEPT].items()]
     text = f"`{model}` learns {len(beyond)} of {len(names)} tasks at the training lengths."
     if absent := len(names) - len(inside):
-        text += f" On {absent} of the {len(names)} it has no recorded run of this setting."
+        text += f" On {absent} it failed to learn or was not tried, and has no recorded run."
     if kept:
         text += f""" On longer inputs it stays at {percent(KEPT, 0)} or more on **{len(kept)}** of
             them: {", ".join(kept)}."""
@@ -184,10 +184,11 @@ suite = iterlib.tasks.SUITES["chomsky"]
 iterlib.report(pages.recorded(*suite))
 
 # %% [markdown]
-# **No network comes to these tasks unseen.** We chose the LSTM's default setting on five of them,
-# and [the automaton's](../book/manual/automaton.md) on nearly all that it solves. We chose with
-# other seeds than these, but did look at scores beyond the training range. The settings with a †
-# differ from task to task. A model that you run once, untuned, is at a disadvantage.
+# **We tuned every network on some of these tasks.** We chose the LSTM's default setting on five of
+# them, and [the automaton's](../book/manual/automaton.md) on nearly all that it solves. We looked
+# at other seeds' scores beyond the training range, and changed the automaton after one of these
+# seeds failed. The settings with a † differ from task to task. A model that you run once, untuned,
+# is at a disadvantage.
 #
 # The *tokens* column is the measure of Delétang et al.: the share of an answer's symbols that are
 # right, for the best seed. Random bits of the right length score about 50%. It is not directly
@@ -198,8 +199,9 @@ iterlib.report(pages.recorded(*suite))
 #
 # A *regular* task needs only a fixed number of states. A *context-free* task needs a stack, and a
 # *context-sensitive* task needs a tape as long as the input. Delétang et al. conclude that LSTMs
-# can solve regular tasks and those that need a counter. [The manual](../book/manual/benchmark.md)
-# gives each task's rule, and our departures from their code.
+# can solve regular tasks and those that need a counter. Ours fails on two such tasks,
+# `modular_arithmetic` and `bucket_sort`, so it is a weaker baseline than theirs. [The
+# manual](../book/manual/benchmark.md) gives each task's rule, and our departures from their code.
 
 # %%
 rows = []

@@ -80,9 +80,9 @@ page.figure(
 
 # %% [markdown]
 # A logical task is written in discrete symbols, has finitely many rules, and has an algorithm that
-# uses them (§3.1, Table 1). The learner must find all three. That *true algorithm* supplies the
-# right answers, and no model sees it, though in the grid worlds ours trains on its best action in
-# every state. None is known for ARC's real puzzles.
+# uses them (§3.1, Table 1). The learner must find all three. Models see only the answers, except
+# in the grid worlds, where ours is shown the best move everywhere. No algorithm is known for ARC's
+# real puzzles.
 #
 # Each kind of task has its own page: [arithmetic](arithmetic.ipynb), [operation
 # tables](operation_table.ipynb), [Sudoku](sudoku.ipynb), [SCAN and gSCAN](scan.ipynb), [grid
@@ -144,13 +144,13 @@ page.answer(f"""
 # %% [markdown]
 # ## Over many seeds
 #
-# One table gives every recorded model on these tasks, and on those of [the length
-# benchmark](length_benchmark.ipynb). The parameters above do not change it.
+# One table gives the recorded models on these tasks. The parameters above do not change it. [The
+# length benchmark](length_benchmark.ipynb) has a table of its own.
 #
 # Paper II's Transformer, seq2seq model and MLP read a task as a plain string. On addition they have
 # the paper's size, and are shown whatever they score. Elsewhere they and our LSTM are small, and
-# had six minutes of one core at most. Where the median seed did not reach 90% inside the range in
-# that time, we leave the model out. Our three learners are shown even where they fail. [The grid
+# had ten minutes of one core at most. Where the median seed did not reach 90% inside the range in
+# that time, we leave the model out. Our own learners are shown even where they fail. [The grid
 # model](sudoku.ipynb) is told which cells are neighbours, and [the column
 # learner](stable_addition.ipynb) reads digits in columns. [The automaton](automaton.ipynb) reads
 # plain strings, but its setting was chosen on addition and on most of the benchmark. [The glimpse
@@ -160,7 +160,7 @@ page.answer(f"""
 from iterbook.suite.experiments import SHOWN
 from iterlib.support.tables import percent
 
-shown = {experiment.task for experiment in SHOWN}
+shown = {experiment.task for experiment in SHOWN} - set(iterlib.tasks.SUITES["chomsky"])
 names = [name for name in iterlib.tasks.TASKS if name in shown]
 found = pages.by_task_and_model(pages.recorded(*names))
 rows = [
@@ -184,6 +184,5 @@ page.table(
     ],
     "Answers that are exactly right, as medians over the recorded seeds. A model with no row "
     "cannot take the task, was not tried, or was left out as above. A task with a train_length "
-    "trains up to that length, and is tested up to ten times as far. One with train_up_to trains "
-    "up to that length, and takes the benchmark's usual test.",
+    "trains up to that length, and is tested up to ten times as far.",
 )

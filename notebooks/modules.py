@@ -168,8 +168,9 @@ page.figure(
 # %% [markdown]
 # ### Do the modules specialise?
 #
-# The *purity* is the share of signs that go to a module whose commonest sign they are. It is 100%
-# when no module reads two kinds of sign, and near 33% when the choice ignores the sign.
+# Label each module with the sign that it reads most. The *purity* is the share of signs that go to
+# a module with their label. It is 100% when no module reads two kinds of sign, and near 33% when
+# the choice ignores the sign.
 
 # %%
 chains = learned[0].task.inputs("val")

@@ -74,15 +74,15 @@ def train(cell, steps):
 
 
 torch.manual_seed(seed)
-published = iterlib.IterativeCell(input_size=1, input_scale=100, use_prog=True)
-published_curve = train(published, steps)
+unchanged = iterlib.IterativeCell(input_size=1, input_scale=100, use_prog=True)
+unchanged_curve = train(unchanged, steps)
 
 # %% [markdown]
 # ### Your cell
 #
-# This is the published cell written out, with one change. Its gate is *hard*: it is 1 until the
-# counter $k$ reaches $T$, and 0 from then on. Put the commented line back, and the two cells are
-# the same.
+# These are the paper's equations at our settings, with one change. The gate is *hard*: it is 1
+# until the counter $k$ reaches $T$, and 0 from then on. Put the commented line back, and the two
+# cells are the same.
 
 
 # %% tags=["show-input"]
@@ -100,7 +100,7 @@ class MyCell(nn.Module):
         )
 
     def gate(self, k, T):
-        # return torch.sigmoid(6.0 * (T - k))  # equation 3, as published
+        # return torch.sigmoid(6.0 * (T - k))  # equation 3, with our β of 6
         return (k < T).to(k.dtype)
 
     def forward(self, x, T, tmax):
@@ -135,7 +135,7 @@ print([round(loss, 1) for loss in train(MyCell(), steps=5)])
 # %% [markdown]
 # ### Side by side
 #
-# Now your cell trains in full, from the same random seed as the published one.
+# Now your cell trains in full, from the same random seed as the unchanged one.
 
 # %% tags=["show-input"]
 import matplotlib.pyplot as plt
@@ -150,7 +150,7 @@ truth = pd.Series(map(task.solve, every_n), index=every_n)
 errors = {}
 figure, (left, middle, right) = plt.subplots(1, 3, figsize=(7.5, 3.1), layout="constrained")
 for name, cell, curve, line in [
-    ("unchanged cell", published, published_curve, "-"),
+    ("unchanged cell", unchanged, unchanged_curve, "-"),
     ("your cell", mine, my_curve, "--"),
 ]:
     with torch.no_grad():
@@ -171,7 +171,7 @@ plt.show()
 page.caption(
     figure,
     "side-by-side",
-    caption=f"""**Your cell beside the published one**, each trained once from seed {seed}, for
+    caption=f"""**Your cell beside the unchanged one**, each trained once from seed {seed}, for
     {steps} training steps with a horizon of {tmax}. The loss is a moving average over 20 steps. In
     the right panel, every input runs for {test_max} steps.""",
     alt="""Three panels with two curves each: the gate against the step, the loss against the
@@ -216,7 +216,7 @@ page.answer(f"""
 #
 #
 # runs = iterlib.sweep("fibonacci", model=HardGate, seeds=range(2), steps=10)
-# print(iterlib.report({"hard gate": runs, "published": iterlib.recorded("fibonacci", "cell")}))
+# print(iterlib.report({"hard gate": runs, "unchanged": iterlib.recorded("fibonacci", "cell")}))
 # ```
 #
 # [The manual](../book/manual/cell.md) has another example, a gate that learns where to close.

@@ -132,7 +132,8 @@ pages.score_table(page, found, "randomly hidden cells", "corner")
 # Power et al. found that a small Transformer first memorises its training cells, and much later
 # gets the hidden ones right too. They call this *grokking*. *Weight decay*, which pulls every
 # weight towards zero, shortens the wait, and our runs above have a strong decay. With fewer cells
-# and a weaker decay, the loss falls well before the score rises.
+# and a weaker decay, the score jumps thousands of steps later. The training loss is not yet near
+# zero by then, so this is at most weak grokking.
 
 # %%
 from iterbook.suite.experiments import GROKKING
@@ -150,5 +151,5 @@ page.figure(
     caption=f"""**The Transformer** on {GROKKING.options["train_fraction"]:.0%} of the table
     and with a weight decay of {GROKKING.options["weight_decay"]}. Each line is one of
     {page.describe(grokking)}.""",
-    alt="The training loss falls before the score on the hidden cells jumps.",
+    alt="The training loss, and the score on the hidden cells, which jumps late.",
 )

@@ -11,7 +11,7 @@
 #
 # Paper I leaves much of what is needed to train [its cell](cell.ipynb) to its code, which we could
 # not obtain: the learning rate, the activation and the weights of its losses. Elsewhere we fill
-# those gaps with settings that we tuned on its test figures. That shows that most of its findings
+# those gaps with settings that we tuned to its test errors. That shows that most of its findings
 # can be had, though not most of its numbers. It does not show that they are typical.
 # Which of them hold under *untuned* settings, drawn at random from plausible ranges?
 
@@ -135,8 +135,7 @@ origin, _ = page.describe([trial["gcd"].run for trial in found]).split(" seed")
 source = f"{count} {origin} untuned settings"
 
 page.answer(f"""
-    Paper I's two remedies help under most untuned settings, but two of its results seldom recur. A
-    short horizon drifts more for {tally(statements.SHORT_DRIFTS_MORE)} untuned settings, and
+    A longer training horizon helps for {tally(statements.SHORT_DRIFTS_MORE)} untuned settings, and
     supplying the increment helps for {tally(statements.ASSISTANCE_HELPS)}. But the assisted cell
     meets the paper's bound for {tally(statements.ASSISTED_BOUND)}. On larger pairs, the GCD cell
     beats a guess with no network for {tally(statements.GCD_TRANSFERS)} that fit the training
@@ -172,10 +171,9 @@ page.figure(
 
 # %% [markdown]
 # So in the recorded runs, a reader who guessed the settings would find that the cell drifts, and
-# that the paper's two remedies help. They would seldom find its accuracy, on our GCD test or with
-# the assisted cell. Log-factorial's linear drift and the order of the three tasks are closer calls,
-# whose intervals include a half. The paper gives most of these findings in words, so [the tests and
-# their thresholds](../book/manual/paper1.md) are ours.
+# that a longer horizon and a supplied increment help. They would seldom find the paper's accuracy,
+# on our GCD test or with the assisted cell. The paper gives most of these findings in words, so
+# [the tests and their thresholds](../book/manual/paper1.md) are ours.
 #
 # ### How large are the errors?
 
@@ -271,7 +269,8 @@ page.table(
     ["setting", "range", *TITLES.values()],
     rows,
     """Each setting's rank correlation with the error; a negative one means that more is better.
-    Chance alone often reaches ±0.3 among 48 runs, and ±0.5 among 16.""",
+    Chance alone often reaches ±0.3 among 48 runs, and ±0.5 among 16. The figure above shows the
+    effect of the activation.""",
 )
 page.say(f"""
     A run *fits* if it explains at least {min_r2:g} of the variance of its training answers. No test

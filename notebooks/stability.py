@@ -51,7 +51,7 @@ growth = instruments.perturbation_growth(result, [test_max], step=nudged_at)
 # %%
 import numpy as np
 
-from iterbook.paper1 import pages, perturbations, stability
+from iterbook.paper1 import pages, stability
 from iterbook.paper1.experiments import RUNS, TASKS
 from iterbook.paper1.perturbations import EARLY, early_gain, gain
 from iterbook.paper1.scores import number
@@ -103,7 +103,7 @@ page.answer(f"""
     The median cell passes on {gains["gcd"]} of an early error on the GCD, {gains["fibonacci"]} on
     log-Fibonacci, and {gains["factorial"]} on log-factorial. That is the paper's order in
     {in_order.holds} of {in_order.seeds} seeds. After just {EARLY} steps, the cells have that order
-    in {early.holds} (**{in_order.verdict}**). Euclid's algorithm itself does not damp an error.
+    in {early.holds}, by a test that we added after seeing the first (**{in_order.verdict}**).
 """)
 
 measures = {"In the answer": gain, f"After {EARLY} steps": early_gain}
@@ -122,25 +122,43 @@ page.figure(
     "gains",
     caption=f"""**Paper I's Table 1, measured** on
     {page.describe([cell.run for cell in cells["gcd"]])}. The paper expects the marks to move right
-    from each row to the next. The verdict asks that both panels agree.""",
+    from each row to the next. A diamond is the same measure of the task's true algorithm. The
+    verdict asks that both panels agree.""",
     alt="For three tasks, the share of an error that is left in each cell and in the true rule.",
 )
 
 # %% [markdown]
 # The sequences have dozens of steps in which to forget an error, and the GCD has a few, so the
-# right panel gives each the same number. There the recorded cells mostly do have the paper's order.
-# But the GCD cell does not get its damping from its true rule. A nudge to one of Euclid's numbers
-# reaches the answer multiplied by a whole number, so it does not shrink unless that number is 0.
-# A cell sees its input at every step, and can steer towards an answer that it has estimated in
-# another way.
+# right panel gives each the same number.
 
 # %%
 rates = [np.median(cell.growth.rate) for task in TASKS for cell in cells[task]]
 page.say(f"""
-    An error may also arise in the scratchpad. [The worst such
-    error](../book/manual/instruments.md) shrinks in {sum(rate < 0 for rate in rates)} of these
-    {len(rates)} cells.
+    Those errors are in the running total alone. The worst error anywhere in the state, which
+    includes the scratchpad, shrinks in {sum(rate < 0 for rate in rates)} of these {len(rates)}
+    cells.
 """)
+
+# %% [markdown]
+# ### Does the true algorithm damp an error?
+#
+# The paper says that Euclid's algorithm does (§3.1). After its first step, we add a tiny amount to
+# one of its two numbers. That reaches the answer multiplied by a whole number, so it shrinks only
+# if the multiplier is 0. A cell need not follow Euclid: it sees its input at every step, and can
+# steer towards an answer that it has estimated in another way.
+
+# %%
+nudges = stability.euclid_nudges()
+page.table(
+    ["steps", "test pairs", "an error in the larger number shrinks", "one in the smaller does"],
+    [[chain, len(alike), *alike.sum()] for chain, alike in nudges.groupby(level=0)],
+    "Euclid's algorithm, with no network, on every test pair that has a step left.",
+)
+
+# %% [markdown]
+# ### Verdicts
+
+# %%
 pages.verdicts(page)
 
 # %% [markdown]
@@ -149,7 +167,4 @@ pages.verdicts(page)
 # - The paper gives its thesis in words, and the measure is ours.
 # - For the GCD we add the error after step 1, on every 40th test pair that takes 3 steps or more.
 #   For the sequences we add it after step 10, on the first, middle and last test input.
-# - The true rules run on real numbers, and the sequences on logarithms, as the cell does:
-
-# %%
-page.source(perturbations.euclid_step, perturbations.fibonacci_step, perturbations.factorial_step)
+# - The true rules run on real numbers, and the sequences on logarithms, as the cell does.

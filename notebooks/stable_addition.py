@@ -23,7 +23,7 @@ train_size: int = 40000  # training sums
 val_size: int = 5000  # validation sums, which are only scored
 test_size: int = 50000  # test sums
 steps: int = 1000  # the most steps of one attempt
-attempts: int = 5  # the most attempts; later ones take more state bits
+attempts: int = 5  # the most fresh starts; later ones take more state bits
 width: int = 64  # hidden units of the network
 noise: float = 1.5  # noise on each state bit in training
 seed: int = 0  # the seed to train
@@ -115,13 +115,13 @@ print(rule.prove())
 # | the numbers line up at their right ends | which symbols, such as `+`, only separate them |
 # | one network reads the columns from the right | how to pad a short number, and trim the answer |
 # | a few bits of state, noisy and then rounded | what digit to write for each column |
-# | sine units, which learn cyclic tables quickly | that there is a carry, and when |
+# | sine activations, which suit digits that wrap | that there is a carry, and when |
 
 # %% [markdown]
 # ## Over many seeds
 #
 # The parameters above do not change these recorded runs. The fair rival is a gated recurrent unit
-# (GRU) with the same columns, sums, width, optimiser and attempts. We chose its setting from five,
+# (GRU) with the same columns, sums, width, optimiser and restarts. We chose its setting from five,
 # by the test scores of seeds 100 and 101.
 
 
@@ -195,13 +195,9 @@ ablations = {label: experiment.runs() for label, experiment in stable.ABLATIONS.
 fewer = {f"{size} training sums": experiment.runs() for size, experiment in stable.FEW.items()}
 seeds_table(ablations | fewer, "The recorded runs, each with one thing taken away.")
 
-whole, *reduced = ablations
-perfect = {label: sum(map(is_perfect, group)) for label, group in ablations.items()}
-if as_good := [f"*{label}*" for label in reduced if perfect[label] >= perfect[whole]]:
-    page.say(f"""
-        As many seeds are right at every length with {" or with ".join(as_good)} as with the whole
-        network. So addition does not need everything that the learner is given.
-    """)
+# %% [markdown]
+# Most recorded seeds succeed with neither noise nor rounding, so those do not explain the gap to
+# the GRU. We did not test what does. Rounding is what makes the proof possible.
 
 # %% [markdown]
 # ### Does it learn other rules?

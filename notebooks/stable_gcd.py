@@ -65,8 +65,8 @@ else:
 page.answer(f"""
     {f"**This run departs from the recorded ones** in {changed}." if changed else ""} Among
     {result.details["programs_tried"]:,} programs, the search {outcome} gets
-    **{percent(score(result))}** of the test pairs right. On Paper I's test, the recorded runs get
-    {median_and_range(map(score, runs))}.
+    **{percent(score(result))}** of the test pairs right. On our version of Paper I's test, the
+    recorded runs get {median_and_range(map(score, runs))}.
 """)
 
 # %% tags=["show-input"]
@@ -91,7 +91,7 @@ page.caption(
     "figure-3",
     caption=f"""**The error of Paper I's cell, and of this run's program** (after Paper I, Figure
     3). There is a dot for each test pair that gets an answer. The cell is
-    {page.describe([cell])}, at the paper's settings and on the paper's test pairs.""",
+    {page.describe([cell])}, at our tuned settings and on our test pairs.""",
     alt="The relative error of the cell and of our program, against the larger term of the pair.",
 )
 
@@ -134,22 +134,22 @@ rng = random.Random(0)
 large = [(rng.randint(1, 10**6), rng.randint(1, 10**6)) for _ in range(1000)]
 right = sum(math.gcd(*pair) == gcd for pair, gcd in zip(large, runs[0].predict(large), strict=True))
 page.answer(f"""
-    The search finds a short program that gets {median_and_range(map(score, runs))} of Paper I's
+    The search finds a short program that gets {median_and_range(map(score, runs))} of our
     test pairs right, and {right:,} of {len(large):,} random pairs up to a million. It is
     **{"proved" if runs[0].rule().prove() else "not proved"}** to give the GCD of every pair, given
     enough steps. Most of the credit goes to the form of program that we let it try. When we fit
-    programs of that form by gradient descent, {exact_seeds(descents)} training runs also get all of
-    Paper I's test pairs right.
+    programs of that form by gradient descent, {exact_seeds(descents)} training runs also get all
+    the test pairs right.
 """)
 groups = {
-    "our search": runs,
+    "our search, which draws no random numbers": runs[:1],
     "gradient descent on the same programs": descents,
     "the same random starts, rounded with no training": stable.RANDOM_REGISTERS.runs(),
 }
 page.table(
     ["model", "test pairs right, median seed", "seeds that get every test pair"],
     [[name, median_and_range(map(score, of)), exact_seeds(of)] for name, of in groups.items()],
-    f"These are {page.describe(descents)}.",
+    f"The last two rows are {page.describe(descents)}.",
 )
 
 # %% [markdown]

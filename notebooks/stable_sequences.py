@@ -42,7 +42,8 @@ if not 1 <= steps <= 100_000:
 #
 # Many sets of terms fit thirty numbers well, and most are wildly wrong far away. So the learner
 # fits each set on three stretches of the training data, and keeps a small set whose distant
-# forecast is steadiest. The true increments are about 0.4812, and $\log n$.
+# forecast is steadiest. Each step truly adds about 0.4812 for log-Fibonacci, and $\log n$ for
+# log-factorial.
 
 # %% tags=["show-input"]
 import iterlib
@@ -131,7 +132,7 @@ page.answer(f"""
     At n = {FAR:,}, the fitted formula's relative error is **{ours["fibonacci"]:.1g}** on
     log-Fibonacci, and **{ours["factorial"]:.1g}** on log-factorial. The formula is built from a
     list of terms that we supply, and that includes log n. Given the same list, a textbook method
-    has errors of at most {textbook:.1g}, so the credit goes to the list.
+    has errors of at most {textbook:.1g}, so the credit goes to the list, and to picking few terms.
 """)
 
 # %% [markdown]
@@ -149,6 +150,7 @@ caption = f"The relative error at n = {FAR:,}."
 page.table(["taken away", "log-Fibonacci", "log-factorial"], rows, caption)
 
 # %% [markdown]
+# On log-Fibonacci, [repeating the last increment](fibonacci.ipynb) is at least as good.
 # A formula comes with no proof. Its coefficients are fitted, and where the true increments only
 # approach it, it is close but not exact. [The manual](../book/manual/stable.md) lists the other
 # limits, and the earlier work.

@@ -145,12 +145,16 @@ page.caption(
 # %%
 found = pages.recorded("sudoku", "visual_sudoku")
 grids = pages.by_task_and_model(found)["sudoku"]["grid"]
-page.answer(pages.median_run(grids, "new easy printed puzzles", "the harder ones"))
+hard = [int(run.arrays["public_right"][-1]) for run in grids if "public_right" in run.arrays]
+published = (
+    f"Of the 95 published hard puzzles below, no seed solves over {max(hard)}." if hard else ""
+)
+page.answer(f"{pages.median_run(grids, 'new easy printed puzzles', 'our harder ones')} {published}")
 pages.score_table(page, found, "easy puzzles", "harder puzzles")
 
 # %% [markdown]
-# In training, `grid` first runs for a random number of repeats, and learns only from the few that
-# follow. So it must learn to improve any board, and to keep a right one. That lets us run it for
+# In training, `grid` runs for a random number of repeats without learning, and then learns from the
+# next few. So it must learn to improve any board, and to keep a right one. That lets us run it for
 # longer on a harder puzzle.
 
 # %%

@@ -78,8 +78,8 @@ page.answer(f"""
     sums of a longer and a shorter term, each in both orders. It gets
     {counts["both"] + counts["longer"]:,} right when the longer term comes first, and
     {counts["both"] + counts["shorter"]:,} when the shorter term does.
-    This study has `digits={study.settings["digits"]}` and
-    `examples={study.settings["examples"]}`, where the paper has 100 and 0.
+    Our terms have up to {study.settings["digits"]} digits, and follow {study.settings["examples"]}
+    solved examples. The paper's have up to 100, with no examples.
 """)
 
 # %% tags=["show-input"]
@@ -130,7 +130,7 @@ for sample, asked in study.groups.items():
     page.say(f"**The {sample}.** {language_models.asymmetry(asked).ours}")
 
 # %% [markdown]
-# This is one prompt. The terms of each example have the same length, so they favour neither order.
+# Here is a prompt. The terms of each example have the same length, so they favour neither order.
 
 # %%
 print(paper_prompt(study.replies[0].a, study.replies[0].b, study.settings["examples"]))

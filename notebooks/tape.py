@@ -36,10 +36,10 @@ page = Page("tape", globals())
 #
 # Each symbol of the input starts one *place* of the tape, which holds 24 numbers, its *channels*.
 # In an update, a small network looks at a place and its two neighbours. It proposes new values, and
-# a gate mixes them with the old ones. The old values drift: a third of the channels move one place
+# a gate mixes them with the old ones. The old values shift: a third of the channels move one place
 # to the right, and a third to the left. After the last update, each place gives one symbol of the
-# answer, and a blank ends it. The gates and the drift help the cell to learn. Training then closes
-# them, by lowering `most_kept` to 0.
+# answer, and a blank ends it. In our trials, the gates and the shift helped the cell to learn.
+# Training then closes the gates, by lowering `most_kept` to 0.
 
 # %%
 from iterlib.models.tape_cell import TapeCell
@@ -94,34 +94,22 @@ page.answer(f"""
 # and are tested on the [length benchmark's](length_benchmark.ipynb) 920 inputs of 41 to 500.
 
 # %%
-import pandas as pd
-
 from iterbook.exact import tape
 
 runs = tape.MULTIPLICATION.runs()
 page.answer(tape.headline())
-frame = iterlib.predictions(runs)
-bands = pd.cut(frame["difficulty"], [40, 100, 200, 300, 400, 500])
-counts = frame.groupby(["seed", bands], observed=True)["correct"].agg(["sum", "count"])
 page.table(
-    [
-        "seed",
-        *(f"{band.left + 1}–{band.right}" for band in bands.cat.categories),
-        "all",
-        "attempts",
-        "minutes",
-    ],
+    ["seed", "test products right", "attempts", "minutes on one core", "training mistakes"],
     [
         [
             run.seed,
-            *(f"{right} of {count}" for right, count in counts.loc[run.seed].to_numpy()),
             percent(score(run)),
             len(run.details["screenings"]),
             f"{run.info['seconds'] / 60:.0f}",
+            f"{run.details['wrong']:,} of {run.metrics['train']['count']:,}",
         ]
         for run in runs
     ],
-    "Whole products right, by the symbols in the input, and what training took on one core.",
 )
 
 # %% [markdown]
@@ -158,10 +146,14 @@ page.caption(
 # ### Is it exact?
 #
 # Random inputs never hold a long row of ones, or a carry that runs their whole length. So we also
-# try products that do. One wrong answer here shows that a seed is not exact. The benchmark's
-# factors are positive, so no training example multiplies by zero.
+# try products that do. The benchmark's factors are positive, so no training example multiplies by
+# zero.
 
 # %%
+flawless = sum(run.arrays["structured"].all() for run in runs)
+page.say(
+    f"One wrong answer shows that a seed is not exact. **{flawless} of {len(runs)}** give none."
+)
 seeds_right = sum(run.arrays["structured"].astype(int) for run in runs)
 page.table(
     ["product", *(f"{bits} bits" for bits in tape.BITS)],
@@ -181,25 +173,12 @@ page.table(
 # those two after every update, unless that costs it training examples. A snapped tape holds only
 # bits, so nothing on it can fade.
 #
-# **Most attempts do not find an exact algorithm.** They multiply most short numbers, and fail on
-# rare ones, such as products with a long row of ones. So a run starts afresh until one attempt gets
-# every training example right. No validation or test example has a part in that choice.
+# **Most attempts get some training examples wrong.** So a run starts afresh until one gets them all
+# right. No validation or test example has a part in that choice.
 
 # %%
-page.table(
-    ["seed", "mistakes of each attempt", "snapped", "wrong at the end"],
-    [
-        [
-            run.seed,
-            ", ".join(map(str, run.details["screenings"])),
-            "yes" if run.details["snapped"] else "no",
-            f"{run.details['wrong']:,} of {run.metrics['train']['count']:,}",
-        ]
-        for run in runs
-    ],
-    """Mistakes on training examples. After its short tapes, each attempt is tried on a sample, once
-    snapped and once not, and we add the counts. The last two columns are about the kept one.""",
-)
+snapped = sum(run.details["snapped"] for run in runs)
+page.say(f"The cell that is kept is snapped in {snapped} of {len(runs)} seeds.")
 
 # %% [markdown]
 # ### Two harder tasks
@@ -222,12 +201,13 @@ page.table(
 # %% [markdown]
 # ### What is given, and what is learned?
 #
-# The tape is given its neighbourhood and its drifting channels. **It is told how many updates to
+# The tape is given its neighbourhood and its shifting channels. **It is told how many updates to
 # run**, two for each place, and does not learn when to stop. It learns what the symbols mean, and
 # the whole algorithm. We chose its setting on binary multiplication, by looking at long products,
 # and at structured ones, for seeds from 100 up and another `data_seed`. We had by then seen an
 # earlier design, with no snap and one attempt, fall short on the test above. While these runs
-# trained, we let more attempts go on to the long tapes, having seen training mistakes alone.
+# trained, we relaxed the rule for which attempts go on to longer examples. We had seen only their
+# training mistakes.
 #
 # The design descends from the Neural GPU (Kaiser and Sutskever, 2016), in the version of Freivalds
 # and Liepins (2017). What we add is a smaller cell, the disturbance and the snap. [The

@@ -68,8 +68,8 @@ right = {name: sum(r.kind == CORRECT for r in asked) for name, asked in study.gr
 page.answer(f"""
     Of {len(study.groups[prompts.CUE]):,} sums, {pages.short_name(study)} gets
     **{right[prompts.DESCRIPTION]:,}** right with a description of the algorithm, and
-    {right[prompts.CUE]:,} without. It gets **{right[prompts.STEPS]:,}** after examples that show
-    their steps, and {right[prompts.EXAMPLES]:,} after bare answers.
+    {right[prompts.CUE]:,} without. After four solved examples it gets {right[prompts.EXAMPLES]:,},
+    and **{right[prompts.STEPS]:,}** if those also show each column's working.
 """)
 
 # %% tags=["show-input"]
@@ -103,7 +103,7 @@ page.caption(
 # ### Does any prompt help?
 #
 # A sum is *gained* if it is right only after a change to the prompt, and *lost* if only before. A
-# change *helps* if the 95% interval for the gained share of those lies above a half.
+# change *helps* if the gained sums clearly outnumber the lost ones, by a 95% interval.
 
 # %%
 CHANGES = {
@@ -131,8 +131,8 @@ page.say(f"""
 # %% [markdown]
 # ## Our hypotheses
 #
-# These rest on the recorded replies. A change that hurts this model is still "inconclusive" about
-# the paper's proposal, unless the positive control shows that some prompt can help it.
+# These rest on the recorded replies. A change that hurts this model is still "inconclusive",
+# unless the positive control shows that some prompt can help it.
 
 # %%
 verdicts(page)
@@ -141,7 +141,7 @@ verdicts(page)
 # ## Limits
 #
 # - The model is small, and was not tuned to follow instructions. The paper's proposal is about
-#   large ones, so a failure here does not refute it.
+#   large ones, so a failure here does not refute it. Ours fails on long numbers under every prompt.
 # - We chose the wording on twelve other sums, and the model followed no layout of the steps
 #   reliably. [The manual](../book/manual/remedies.md#task-descriptions) shows the prompts, and how
 #   we read a reply.

@@ -278,7 +278,8 @@ iterlib.run(task, WholeBatch, seed=seed, out_dir=out_dir)
 # tasks with one-symbol answers. For a model that writes whole strings, leave out `tasks=`.
 #
 # The report sets your model beside our recorded ones, which trained for longer and were tuned on
-# some of these tasks. For a real comparison, raise `steps` and use three seeds or more.
+# some of these tasks. Parity on up to 40 bits is harder to learn than on 8, so for a real
+# comparison, raise `steps` and use three seeds or more.
 
 # %% tags=["show-input"]
 tasks = ["even_pairs", "parity"]

@@ -39,7 +39,7 @@ def test_no_claim_lacks_its_runs_or_the_figure_that_decides_it():
         if scoreboard.finding(claim).verdict == "not run":
             assert claim.test().verdict == "not run"  # a missing run raises an error here
         source = (NOTEBOOKS / f"{claim.page}.py").read_text(encoding="utf-8")
-        assert not claim.figure or f'"{claim.figure}"' in source, claim.statement
+        assert claim.section or f'"{claim.figure}"' in source, claim.statement
 
 
 @pytest.mark.parametrize("paper", scoreboard.PAPERS)

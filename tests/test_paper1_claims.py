@@ -4,6 +4,7 @@ import functools
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from iterbook.finding import DIFFERS, INCONCLUSIVE, NOT_REPRODUCED, REPRODUCED
@@ -66,9 +67,10 @@ CASES = {
         {"gcd": errors(0.1 * gcd_pairs.pairs().chain)},
         {"gcd": errors(-0.001 * gcd_pairs.pairs().size)},
     ],
-    statements.HARD_PAIRS_IGNORE_SCALE: [
-        {"gcd": errors(np.where(gcd_pairs.pairs().chain == 3, 0.1, gcd_pairs.pairs().size))},
-        {"gcd": errors(np.where(gcd_pairs.pairs().chain == 3, gcd_pairs.pairs().size, 0.1))},
+    statements.EQUAL_STEPS_IGNORE_SCALE: [
+        {"gcd": errors(0.1 * gcd_pairs.pairs().chain)},
+        # Tripling leaves this error as it was, and yet larger pairs of equal steps have more.
+        {"gcd": errors((gcd_pairs.pairs().size / gcd_pairs.pairs().gcd) ** 2)},
     ],
     statements.SIGNED_ERROR_RISES: [
         {"factorial": errors(0.002 * FACTORIAL_N)},
@@ -162,9 +164,21 @@ def test_the_step_loss_changed_no_recorded_weight():
 
 
 def test_damping():
-    assert stability.damping_finding(np.full(50, -0.5)).verdict == REPRODUCED
-    assert stability.damping_finding(np.resize([1 - 1e-9, -2], 50)).verdict == NOT_REPRODUCED
-    assert stability.damping_finding(np.resize([0.5, 2], 50)).verdict == INCONCLUSIVE
+    nudges = pd.DataFrame({"larger": [True, True], "smaller": [True, False]}, index=[2, 3])
+    assert stability.damping_finding(nudges).verdict == REPRODUCED
+    assert stability.damping_finding(~nudges).verdict == NOT_REPRODUCED
+
+
+def test_euclid_forgets_an_error_just_where_its_bezout_coefficient_is_zero():
+    def coefficients(a, b):
+        if b == 0:
+            return 1, 0
+        x, y = coefficients(b, a % b)
+        return y, x - a // b * y
+
+    pairs = [(a, b) for a, b in learner("gcd").task.inputs("test") if a % b]
+    zero = [[weight == 0 for weight in coefficients(b, a % b)] for a, b in pairs]
+    assert stability.euclid_nudges().to_numpy().tolist() == zero
 
 
 def test_the_verdicts_on_the_recorded_runs():
@@ -176,6 +190,6 @@ def test_the_verdicts_on_the_recorded_runs():
         (3, 48, "with tuning"),
         (1, 16, "with tuning"),
         (5, 16, "inconclusive"),
-        (3, 16, "with tuning"),
+        (3, 16, "inconclusive"),
     ]
     assert {claim.judge().verdict for claim in claims.FIGURES.values()} == {DIFFERS}

@@ -125,7 +125,7 @@ def paper_2_scores(axes: Axes) -> str:
 
 def survival(axes: Axes) -> str:
     shown = []
-    for row, (claim, held, tried, verdict, *_) in enumerate(overview.survival().to_numpy()):
+    for row, (claim, held, tried, verdict) in enumerate(overview.survival().to_numpy()):
         axes.barh(row, 1, height=0.32, color=style.GREY, alpha=0.15, linewidth=0)
         axes.barh(row, held / tried, height=0.32, color=COLORS.get(verdict, style.GREY))
         axes.text(0, row - 0.27, claim, fontsize=8.5, in_layout=False)
@@ -149,7 +149,7 @@ PAPERS_CAPTION = (
     "the seeds. **A:** the size that nine errors in ten stay under; for the assisted cell, which "
     "is given each step's increment, the largest error. A horizon is the number of steps unrolled "
     "in training. **B:** the paper's number is a mean of ten runs. **C:** Paper I leaves many "
-    "training settings unstated, and we tuned ours to its test figures. Here "
+    "training settings unstated, and we tuned ours to its test errors. Here "
     f"{settings.COUNT} settings are drawn at random instead, and those that fit the training data "
     "are counted."
 )

@@ -38,10 +38,15 @@ def link(text: str, page: str, figure: str = "", section: str = "") -> str:
     return f"[{text}](/{page}.md)"
 
 
+def link_to_evidence(text: str, claim: Claim) -> str:
+    """A link to the figure or the section that decides a claim."""
+    return link(text, claim.page, claim.figure, claim.section)
+
+
 def badge(claim: Claim) -> str:
-    """A claim's verdict in its colour, which links to the figure that decides it."""
+    """A claim's verdict in its colour, which links to its evidence."""
     verdict = finding(claim).verdict
-    return _coloured(verdict, link(verdict, claim.page, claim.figure))
+    return _coloured(verdict, link_to_evidence(verdict, claim))
 
 
 def table(paper: str) -> str:

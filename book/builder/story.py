@@ -21,11 +21,12 @@ from iterbook.finding import (
     WITH_TUNING,
 )
 from iterbook.paper1 import claims as paper1
+from iterbook.paper1 import stability
 from iterbook.paper1.experiments import seed_runs
-from iterbook.paper1.statements import ASSISTANCE_HELPS
+from iterbook.paper1.perturbations import EARLY, SHORTEST_CHAIN
+from iterbook.paper1.statements import ASSISTANCE_HELPS, EARLY_IN_ORDER, EQUAL_STEPS_IGNORE_SCALE
 from iterbook.paper2 import claims as paper2
 from iterbook.paper2.addition import TABLE_2, exact_match, masked_exact_match, recorded_runs
-from iterbook.remedies import ladder
 from iterbook.verdicts import Claim
 from iterlib.support.tables import percent
 
@@ -70,9 +71,13 @@ def points() -> list[Point]:
     """The main claims of both papers, and Paper I's printed numbers."""
     gcd = paper1.FIGURES["gcd"]
     fibonacci = paper1.FIGURES["fibonacci"]
-    euclid = finding(paper1.EUCLID_DAMPS)
+    euclid = stability.euclid_nudges()
+    longer = euclid[euclid.index >= SHORTEST_CHAIN]
+    equal_steps = EQUAL_STEPS_IGNORE_SCALE.over_seeds()
+    early = EARLY_IN_ORDER.over_seeds()
     helped, tried = ASSISTANCE_HELPS.share()
     rho = seed_runs("assisted")[0].options["rho"]
+    cause = scoreboard.link("the cause", "fibonacci", section="why-does-the-horizon-matter")
     return [
         Point(
             paper2.NONE_EXTRAPOLATES,
@@ -82,15 +87,15 @@ def points() -> list[Point]:
         ),
         Point(
             paper2.ANSWERS_BOUNDED,
-            "claim that the Transformer is right only on answers in the trained range",
+            "claim that the Transformer is right only where the sum is as large as a training sum",
             f"In the median seed, {_ours(paper2.ANSWERS_BOUNDED)} of its right answers lie there.",
         ),
         Point(
             paper1.SHORT_DRIFTS_MORE,
             "claim that a shorter horizon makes the Fibonacci cell drift more",
             f"It does in {_seeds(paper1.SHORT_DRIFTS_MORE)}, and for "
-            f"{_untuned(paper1.SHORT_DRIFTS_MORE)}. With the short horizon ours mostly end too "
-            "high, where the paper's ends too low, so the cause may differ.",
+            f"{_untuned(paper1.SHORT_DRIFTS_MORE)}. Our answers then mostly end too high, and the "
+            f"paper's too low, so {cause} may differ.",
         ),
         Point(
             paper1.LONG_CHAINS,
@@ -100,16 +105,16 @@ def points() -> list[Point]:
         Point(
             paper1.GCD_TRANSFERS,
             "claim that the GCD cell carries over to larger numbers",
-            "It comes within 10% more often than a guess with no network in "
+            "It is near the truth more often than a guess with no network in "
             f"{_seeds(paper1.GCD_TRANSFERS)}, but for only {_untuned(paper1.GCD_TRANSFERS)}. The "
             "guess is more often exactly right.",
         ),
         Point(
             paper1.GCD_IGNORES_SCALE,
             "claim that, given the same steps, the GCD cell is not tied to a pair's size",
-            f"Tripling a small pair less than doubles the error in "
-            f"{_seeds(paper1.GCD_IGNORES_SCALE)}, but for only "
-            f"{_untuned(paper1.GCD_IGNORES_SCALE)}. Those pairs take few steps.",
+            f"Tripling a pair multiplies the error by {_ours(paper1.GCD_IGNORES_SCALE)}. But among "
+            f"all pairs of equal steps, the largest have {equal_steps.value:.2g} times the error "
+            "of the smallest.",
         ),
         Point(
             paper1.FACTORIAL_DRIFTS,
@@ -122,20 +127,23 @@ def points() -> list[Point]:
             paper1.ASSISTED_BOUND,
             "bound on the assisted cell's error",
             f"The assistance helps for {helped} of {tried} untuned settings, but the bound is met "
-            f"for {_untuned(paper1.ASSISTED_BOUND)}. Our tuned cell has a sharper gate than any "
+            f"for {_untuned(paper1.ASSISTED_BOUND)}. Our tuned cell stops more abruptly than any "
             f"of those. It may correct each step by up to {rho:g}, where the paper asks for a "
             "small correction.",
         ),
         Point(
             paper1.THESIS,
             "thesis that a task's true rule decides how well a cell damps errors",
-            "Our cells have the paper's order soon after an error is added, but not at the answer.",
+            "An error should fade most on the GCD, and least on the factorial. It does by the "
+            f"final answer in {_seeds(paper1.THESIS)}. By a test that we added later, it does "
+            f"after {EARLY} steps in {early.holds}.",
         ),
         Point(
             paper1.EUCLID_DAMPS,
             "claim that Euclid's algorithm damps an error",
-            f"It does on {round(euclid.value * euclid.examples)} of {euclid.examples:,} pairs. The "
-            "learned GCD cell does damp one.",
+            f"It shrinks {_ours(paper1.EUCLID_DAMPS)} of the errors that we add, and "
+            f"{longer.to_numpy().sum()} on the {len(longer):,} pairs that take {SHORTEST_CHAIN} "
+            "steps or more. This is about the algorithm, and not the learned cell.",
         ),
         Point(
             gcd,
@@ -147,8 +155,8 @@ def points() -> list[Point]:
             fibonacci,
             "errors for the Fibonacci cell",
             f"After a horizon of 101, nine in ten stay under {finding(fibonacci).published} in the "
-            f"paper, and under {_ours(fibonacci)} in our median seed. Untuned settings give errors "
-            "on both sides of the paper's.",
+            f"paper, and under {_ours(fibonacci)} in our median seed. Ours are no larger than "
+            f"the paper's for {_untuned(fibonacci)}.",
         ),
         Point(
             paper2.LANGUAGE_MODEL,
@@ -171,11 +179,10 @@ def theses(verdict: Callable[[Claim], str] = scoreboard.badge) -> str:
     return (
         "- **Paper I** repeats one small network, the *cell*, to compute the greatest common "
         "divisor (GCD), and the logarithms of Fibonacci numbers and factorials. It says that "
-        "the cell copes with larger inputs that need no more steps "
-        f"{verdict(paper1.GCD_IGNORES_SCALE)}, and does worse on more steps "
-        f"{verdict(paper1.LONG_CHAINS)}. It explains that the task's true rule decides how well "
-        f"errors are damped {verdict(paper1.THESIS)}, and that Euclid's rule for the GCD damps "
-        f"them {verdict(paper1.EUCLID_DAMPS)}.\n"
+        f"the cell copes with larger inputs {verdict(paper1.GCD_TRANSFERS)}, and does worse on "
+        f"more steps {verdict(paper1.LONG_CHAINS)}. It explains that the algorithm being learned "
+        f"decides whether a small error fades {verdict(paper1.THESIS)}, and that Euclid's "
+        f"algorithm for the GCD makes one fade {verdict(paper1.EUCLID_DAMPS)}.\n"
         "- **Paper II** trains three ordinary networks to add. It says that they mostly fail "
         f"outside their training range {verdict(paper2.NONE_EXTRAPOLATES)}."
     )
@@ -187,7 +194,7 @@ def findings() -> str:
     for heading, group in by_heading().items():
         lines = []
         for claim, words, evidence in group:
-            linked = scoreboard.link(words, claim.page, claim.figure)
+            linked = scoreboard.link_to_evidence(words, claim)
             lines.append(f"- Paper {claim.paper}'s {linked}. {evidence}")
         blocks += [f"### {heading}", "\n".join(lines)]
     return "\n\n".join(blocks)
@@ -196,14 +203,15 @@ def findings() -> str:
 def unmentioned() -> str:
     """Two things about the papers' methods that the papers do not say."""
     section = "why-does-the-transformer-miss-sums-inside-its-range"
-    masks = scoreboard.link("the padding masks", "addition", section=section)
+    masks = scoreboard.link("hides them in training", "addition", section=section)
     return (
-        "As Paper I's equations are printed, its step loss "
-        f"{scoreboard.link('has no gradient', 'objective')}, so it cannot affect training. Our "
-        "copy of Paper II's Transformer gets a mean of "
-        f"{_transformer(exact_match, 'val')} inside its training range, but "
-        f"{_transformer(masked_exact_match, 'val')} with {masks} that the authors' code uses in "
-        "training and omits in prediction. We read that code, and did not run it."
+        "As Paper I's equations are printed, its penalty for a wrong number of steps "
+        f"{scoreboard.link('does not depend on the weights', 'objective')}, so it cannot affect "
+        "training. Paper II's code fills short inputs with blanks, and "
+        f"{masks} but not in prediction. Our copy of its Transformer gets a mean of "
+        f"{_transformer(exact_match, 'val')} inside its training range, and "
+        f"{_transformer(masked_exact_match, 'val')} with the blanks hidden. We read that code, "
+        "and did not run it."
     )
 
 
@@ -213,39 +221,38 @@ def remedies() -> str:
     for claim in hypotheses():
         if claim.headline:
             mark = " †" if claim.tuned_on_test else ""
-            lines.append(f"- {claim.statement}{mark} {scoreboard.badge(claim)}")
+            found = finding(claim)
+            size = "" if found.value is None else f" ({found.statistic}: {_ours(claim)})"
+            lines.append(f"- {scoreboard.badge(claim)} {claim.statement}{mark}{size}.")
     return "\n".join(lines)
 
 
 def on_addition(link: Callable[..., str] = scoreboard.link) -> str:
     """Our automaton on the sums of the figure's first two panels."""
-    short = automaton.SHORT_SUMS.runs()
-    perfect = sum(run.arrays["right"].min() == 1 for run in short)
     adders = automaton.ADDITION.runs()
     proved = sum(bool(run.arrays["proved"]) for run in adders)
     square = automaton.SQUARE.runs()
     median = statistics.median(exact_match(run, "test") for run in square)
     own_test = link("Paper II's own test", "automaton", section="addition")
+    ours = link("Our automaton", "automaton", section="over-many-seeds")
     return (
-        f"{link('Our automaton', 'automaton')} is a small network that learns a finite machine "
-        f"from raw text. Trained on sums of up to {ladder.TRAINED_DIGITS} digits, it gets every "
-        f"test sum of up to {automaton.LONG_DIGITS:,} digits right in {perfect} of {len(short)} "
-        f"seeds. In a larger study, with up to {automaton.TRAIN_LENGTH} digits, we prove {proved} "
-        f"of {len(adders)} seeds right at every length. On {own_test}, its median score is "
-        f"{percent(median)}. We developed it on addition, and changed its loss after looking at "
-        "that test."
+        f"{ours} is a small network that learns a finite machine from raw text. "
+        f"{automaton.on_short_sums()} In a larger study, with up to {automaton.TRAIN_LENGTH} "
+        f"digits, we prove {proved} of {len(adders)} seeds right at every length. On {own_test}, "
+        f"its median score is {percent(median)}. We developed it on addition, and changed its loss "
+        "after looking at that test."
     )
 
 
 def on_the_benchmark(link: Callable[..., str] = scoreboard.link) -> str:
     """Our automaton on the tasks of the figure's last panel, and on rules that came afterwards."""
     solved = automaton.solved(automaton.BENCHMARK)
-    untouched = sorted(name.replace("_", " ") for name in solved - automaton.DEVELOPED_ON)
     benchmark = link("a benchmark for longer inputs", "automaton", section="every-task")
     new_rules = link(f"{len(automaton.NEW_RULES)} new rules", "automaton", section="ten-new-rules")
     return (
-        f"Every seed is exact on {len(solved)} of the {len(automaton.BENCHMARK)} tasks of "
-        f"{benchmark}, but we chose its setting on all of those except “{', '.join(untouched)}”. "
+        f"Every seed gets every example right on {len(solved)} of the {len(automaton.BENCHMARK)} "
+        f"tasks of {benchmark}. But we chose its setting on those tasks or their like, and changed "
+        "it after a reported seed failed. "
         f"We then froze the setting and made up {new_rules}. With one seed each, it is exact on "
         f"{len(automaton.solved(automaton.NEW_RULES))}."
     )
@@ -253,7 +260,7 @@ def on_the_benchmark(link: Callable[..., str] = scoreboard.link) -> str:
 
 def on_multiplication(link: Callable[..., str] = scoreboard.link) -> str:
     """Our tape, on a task that the automaton cannot learn."""
-    return tape.headline(link("Our tape, a second learner,", "tape"))
+    return tape.headline(link("Our tape, a second learner,", "tape", section="over-many-seeds"))
 
 
 def on_rpni() -> str:

@@ -25,7 +25,7 @@ VERDICTS = {
         "for three is a 75% interval."
     ),
     WITH_TUNING: (
-        "As above, but only at settings that we chose by looking at the test figures, and not at "
+        "As above, but only at settings that we chose by looking at test errors, and not at "
         "most of the untuned ones."
     ),
     DIFFERS: "A figure lies outside that, on either side. We say which, and by how much.",

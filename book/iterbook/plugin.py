@@ -8,7 +8,7 @@ from iterlib.models.base import Model
 
 
 def models() -> list[type[Model]]:
-    """The three hand-fitted learners, their baselines, two for the remedies, and gSCAN's."""
+    """The three special-purpose learners, their baselines, two for the remedies, and gSCAN's."""
     from iterbook.exact.columns.model import Columns
     from iterbook.exact.registers.baseline import SoftRegisters
     from iterbook.exact.registers.model import Registers

@@ -59,7 +59,6 @@ class Claim:
     #: The paper's own figure, or its own words.
     published: str
     #: The notebook that shows the evidence, and the name of the figure there that decides it.
-    #: A claim that is not run may have no figure.
     page: str
     figure: str
     test: Callable[[], Finding]
@@ -67,6 +66,8 @@ class Claim:
     tuned_on_test: bool = False
     #: Whether it is one of the paper's main claims, by which the paper is judged first.
     headline: bool = False
+    #: Where no figure decides it, the heading that the evidence stands under, as a link names it.
+    section: str = ""
 
     def judge(self) -> Finding:
         """Run the test, and return its finding with this claim's passage, page and figure."""

@@ -70,6 +70,16 @@ def headline(adders: Sequence[Result]) -> str:
     )
 
 
+def on_short_sums() -> str:
+    """The result of `SHORT_SUMS`."""
+    runs = SHORT_SUMS.runs()
+    perfect = sum(run.arrays["right"].min() == 1 for run in runs)
+    return (
+        f"Trained on sums of up to {ladder.TRAINED_DIGITS} digits, it gets every test sum of up to "
+        f"{LONG_DIGITS:,} digits right in {perfect} of {len(runs)} seeds."
+    )
+
+
 def solved(experiments: dict[str, Experiment]) -> set[str]:
     """The tasks on which every seed gets every training, validation and test example right."""
     return {

@@ -1,4 +1,4 @@
-"""The recorded runs of the hand-fitted learners, of their ablations, and of their baselines."""
+"""The recorded runs of the special-purpose learners, of their ablations, and of their baselines."""
 
 import random
 from functools import lru_cache

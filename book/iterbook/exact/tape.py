@@ -76,20 +76,26 @@ EXPERIMENTS = [MULTIPLICATION, *SMALLER.values()]
 
 
 def headline(tape: str = "Our tape") -> str:
-    """The result on multiplication. `tape` is the learner's name, or a link to its page."""
+    """The results, with the failures. `tape` is the learner's name, or a link to its page."""
     runs = MULTIPLICATION.runs()
-    beyond = ", ".join(percent(run.metrics["test"]["exact_match"]) for run in runs)
-    structured = np.array([run.arrays["structured"] for run in runs])
     multiplication = runs[0].task
     assert isinstance(multiplication, FormalTask)
     trained = multiplication.train_length
-    tested = multiplication.test_length
+    worst = min(run.metrics["test"]["exact_match"] for run in runs)
+    attempts = [len(run.details["screenings"]) for run in runs]
+    structured = np.array([run.arrays["structured"] for run in runs])
     missed = [f"“{kind}”" for row, kind in enumerate(STRUCTURED) if not structured[:, row].all()]
+    others = [
+        f"{percent(experiment.runs()[0].metrics['val']['exact_match'], 0)} on {name}"
+        for name, experiment in SMALLER.items()
+    ]
     return (
-        f"{tape} learns binary multiplication on up to {trained} symbols. On {trained + 1} to "
-        f"{tested} symbols, its {len(runs)} seeds get {beyond} of whole products right. We chose "
-        "its setting on this task. On structured products, such as those of all ones, they get "
-        f"{structured.sum()} of {structured.size} right, and miss {', '.join(missed) or 'none'}."
+        f"{tape} learns binary multiplication on up to {trained} symbols, in {min(attempts)} to "
+        f"{max(attempts)} attempts. On {trained + 1} to {multiplication.test_length} symbols, the "
+        f"worst of {len(runs)} seeds gets {percent(worst)} of the products right. Of "
+        f"{structured.size} hard cases, such as numbers of all ones, they get {structured.sum()}, "
+        f"and miss {', '.join(missed) or 'none'}. We chose its setting on this task. Even inside "
+        f"the training range, one attempt gets {' and '.join(others)}."
     )
 
 

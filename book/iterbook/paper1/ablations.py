@@ -84,8 +84,8 @@ def step_loss_finding() -> Finding:
     without = FIBONACCI["no step loss"].runs()
     heavy = FIBONACCI["step loss × 100"].runs()
     return verdicts.by_construction(
-        "But the fixed gate never lets that happen, so the penalty has no gradient, and a cell may "
-        "still put its whole answer into one update. "
+        "The gate is fixed, so the cell cannot take fewer steps, and the penalty has no gradient. "
+        "A cell may still put its whole answer into one update. "
         "Training with 100 times the penalty, in place of none, changes the weights "
         f"in {seeds_changed(without, heavy)} of {len(same_seeds(without, heavy))} seeds."
     )

@@ -1,6 +1,7 @@
 """What Paper I says, a sentence to a claim, and what stands beside each verdict."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -31,7 +32,9 @@ def figures_finding(runs: Sequence[Result], published: dict[str, float]) -> Find
 def _figures(run: str, note: str = "") -> Finding:
     finding = figures_finding(seed_runs(run), PUBLISHED[run])
     held, tried = statements.as_small(run).share()
-    return verdicts.under_settings(finding, held, tried, what="The error is as small", note=note)
+    return verdicts.under_settings(
+        finding, held, tried, what="The error is no larger than the paper's", note=note
+    )
 
 
 def _figures_claim(
@@ -41,10 +44,7 @@ def _figures_claim(
     return Claim(
         paper="I",
         place=place,
-        statement=(
-            f"{subject} has a median error of {median}, a mean of {mean} and an absolute P90 of "
-            f"{size}"
-        ),
+        statement=f"{subject} has the errors that the paper prints",
         published=f"absolute P90 {size}; median {median}; mean {mean}",
         page=page,
         figure=figure,
@@ -74,47 +74,42 @@ def _gcd_transfers() -> Finding:
 
 
 def _gcd_ignores_scale() -> Finding:
-    tripled = statements.GCD_IGNORES_SCALE.over_seeds()
-    hard = statements.HARD_PAIRS_IGNORE_SCALE.over_seeds()
-    return verdicts.under_settings(
-        verdicts.two_readings(tripled, hard),
-        *statements.GCD_IGNORES_SCALE.share(),
-        note=(
-            "In most of those pairs, one number divides the other. For those of "
-            f"{statements.SHARED_CHAIN} steps alone, the factor is {hard.value:.2g}, and it is "
-            f"under {statements.SCALE_FREE} in {hard.holds} seeds."
-        ),
+    finding, equal_steps = statements.GCD_IGNORES_SCALE.beside(statements.EQUAL_STEPS_IGNORE_SCALE)
+    held, tried = finding.untuned
+    ours = (
+        f"Tripling a pair multiplies the median seed's error by {finding.value:.2g}. That factor "
+        f"is under {statements.SCALE_FREE} in {finding.holds} of {finding.seeds} seeds, and for "
+        f"{held} of {tried} untuned settings. A second test, which we added later, compares all "
+        f"the largest pairs with the smallest of as many steps. Its factor is "
+        f"{equal_steps.value:.2g}, and is under {statements.SCALE_FREE} in {equal_steps.holds} "
+        "seeds."
     )
+    return replace(finding, ours=ours)
 
 
 def _factorial_drifts() -> Finding:
-    in_size = statements.FACTORIAL_DRIFTS.over_seeds()
-    signed = statements.SIGNED_ERROR_RISES.over_seeds()
+    finding, signed = statements.FACTORIAL_DRIFTS.beside(statements.SIGNED_ERROR_RISES)
+    held, tried = finding.untuned
     too_low = sum(mean < 0 for mean in scores(seed_runs("factorial"), "mean"))
-    return verdicts.under_settings(
-        verdicts.two_readings(in_size, signed),
-        *statements.FACTORIAL_DRIFTS.share(),
-        note=(
-            f"But our answers are too low in {too_low} seeds, and the signed error rises in "
-            f"{signed.holds}. We did not have the paper's picture to compare the sign with."
-        ),
+    ours = (
+        f"The error's size has a correlation with n of at least {statements.LINEAR} in "
+        f"{finding.holds} of {finding.seeds} seeds, and for {held} of {tried} untuned settings. A "
+        "second test, which we added later, keeps the sign as the paper's words do. Our answers "
+        f"are too low in {too_low} seeds, so the signed error rises in {signed.holds}. We did not "
+        "have the paper's picture to compare the sign with."
     )
+    return replace(finding, ours=ours)
 
 
 def _assisted_bound() -> Finding:
     rho = seed_runs("assisted")[0].options["rho"]
-    middling = median_seed(ablations.ASSISTED["ρ = 1"].runs(), "abs_max")
     small = median_seed(seed_runs("assisted-small"), "abs_max")
-    helped, tried = statements.ASSISTANCE_HELPS.share()
     bounded = statements.ASSISTED_BOUND.over_seeds()
     return _figures(
         "assisted",
-        f"At our settings, {bounded.holds} of {bounded.seeds} seeds meet the bound. "
-        f"The increment does reduce the error, for {helped} of {tried} untuned settings. Our cell "
-        f"has a bound of ρ = {rho:g}, where the paper asks for a small one. The median seed's "
-        f"error is {middling:.3g} with ρ = 1, and {small:.3g} with ρ = 0.1. Our largest error is "
-        "at n = 150, where the test cuts off the last half step. Every untuned gate is softer "
-        "than ours.",
+        f"At our settings, {bounded.holds} of {bounded.seeds} seeds meet the bound. Our gate is "
+        f"sharper than any untuned one, and our corrections may reach ρ = {rho:g}, where the paper "
+        f"asks for small ones. With ρ = 0.1, the median seed's error is {small:.3g}.",
     )
 
 
@@ -126,7 +121,8 @@ def _steps_track_the_target() -> Finding:
     values = [f"{ratio:.3f} at n = {n}" for n, ratio in zip(STEPS_OVER_T, ratios, strict=True)]
     return verdicts.by_construction(
         f"The gate has nothing to learn. With β = {options['beta']:g}, which we chose to match the "
-        f"paper, the steps used over the steps asked for are {' and '.join(values)}."
+        f"paper, the steps used over the steps asked for are {' and '.join(values)}. At the "
+        "last test input, the unroll ends before the gate has closed."
     )
 
 
@@ -152,7 +148,7 @@ GCD_TRANSFERS = _main_claim(
     "The GCD cell carries over to larger pairs than it trained on",
     "strong input-magnitude extrapolation",
     "gcd",
-    "size-and-chain",
+    "near-the-truth",
     _gcd_transfers,
 )
 LONG_CHAINS = _main_claim(
@@ -190,10 +186,11 @@ ASSISTED_BOUND = _main_claim(
 DRIFT_GROWS = Claim(
     paper="I",
     place="Table 1, §5",
-    statement="The log-Fibonacci cell's error grows past the steps that it trained on",
+    statement="Even after a horizon of 101, the log-Fibonacci cell's error grows past n = 31",
     published="“drift beyond horizon”",
     page="fibonacci",
-    figure="seeds",
+    figure="",
+    section="verdicts",
     test=statements.DRIFT_GROWS.finding,
 )
 EUCLID_DAMPS = Claim(
@@ -202,7 +199,8 @@ EUCLID_DAMPS = Claim(
     statement="Euclid's algorithm shrinks a small error in its state",
     published="“perturbations are naturally damped as the state shrinks”",
     page="stability",
-    figure="gains",
+    figure="",
+    section="does-the-true-algorithm-damp-an-error",
     test=stability.euclid_finding,
 )
 STEPS_USED = Claim(
@@ -220,7 +218,8 @@ STEP_LOSS = Claim(
     statement="A cell that executed fewer steps than it is asked to would be penalised",
     published="“The step-consistency term penalizes shortcut solutions”",
     page="ablations",
-    figure="grid",
+    figure="",
+    section="verdict",
     test=ablations.step_loss_finding,
 )
 #: The claim on the numbers that the paper prints for each of these runs.
@@ -245,8 +244,8 @@ FIGURES = {
         "§4.2, Figure 3",
         "gcd",
         "constructions",
-        "The paper does not say how it draws its test pairs, and other ways give smaller errors, "
-        "which more untuned settings meet.",
+        "The paper does not say how it draws its test pairs. Most other ways give smaller errors, "
+        "but then the mean no longer agrees.",
     ),
 }
 

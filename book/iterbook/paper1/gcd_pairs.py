@@ -113,14 +113,12 @@ def _multiples() -> np.ndarray:
     return np.array([[place[m * a, m * b] for a, b in smallest] for m in MULTIPLES])
 
 
-def errors_by_multiple(errors: np.ndarray, shortest_chain: int = 1) -> np.ndarray:
+def errors_by_multiple(errors: np.ndarray) -> np.ndarray:
     """The median size of the error on the test pairs up to 100, times each of `MULTIPLES`.
 
     Multiplying a pair changes its size alone: Euclid's algorithm meets the same quotients.
     """
-    places = _multiples()
-    long_enough = pairs().chain[places[0]] >= shortest_chain
-    return np.median(np.abs(errors)[places[:, long_enough]], axis=1)
+    return np.median(np.abs(errors)[_multiples()], axis=1)
 
 
 # Longer chains, beyond it.

@@ -18,8 +18,5 @@ SURVEYED = [
 
 def survival() -> pd.DataFrame:
     """For each claim, under how many untuned settings it held, of those tried that fit."""
-    rows = [
-        (statement.label, *statement.share(), claim.judge().verdict, claim.page, claim.figure)
-        for claim, statement in SURVEYED
-    ]
-    return pd.DataFrame(rows, columns=["claim", "held", "tried", "verdict", "page", "figure"])
+    rows = [(test.label, *test.share(), claim.judge().verdict) for claim, test in SURVEYED]
+    return pd.DataFrame(rows, columns=["claim", "held", "tried", "verdict"])

@@ -97,20 +97,15 @@ def error_table(
             row = {name: median_seed(row, name) for name in LABELS}
         shown = [formatted(name, row[name]) if name in row else "–" for name in LABELS]
         cells.append([label, *shown])
-    page.table(
-        ["test error", *LABELS.values()],
-        cells,
-        "Relative errors, where 0.1 means 10%. A row of several seeds gives their median.",
-    )
+    page.table(["test error", *LABELS.values()], cells, "Relative errors, where 0.1 means 10%.")
 
 
 def verdicts(page: Page) -> None:
     """Show the verdict on each claim that this page decides."""
     judged = [(claim, claim.judge()) for claim in CLAIMS if claim.page == page.name]
-    if any(finding.untuned for _, finding in judged):
-        page.say("""
-            [The manual](../book/manual/paper1.md) gives each test. "With tuning" means that a claim
-            holds at our settings, but not under most [untuned ones](settings.ipynb).
-        """)
+    page.say("""
+        [The manual](../book/manual/paper1.md) gives each test, and [another page](settings.ipynb)
+        has the untuned settings.
+    """)
     rows = [[f"{claim.statement} ({claim.place})", one.verdict, one.ours] for claim, one in judged]
     page.table(["the paper's claim", "verdict", "what we find"], rows)

@@ -62,8 +62,8 @@ def nudged_inputs(task: Task) -> list[Any]:
     return [inputs[0], inputs[len(inputs) // 2], inputs[-1]]
 
 
-def true_growth(name: str, inputs: Sequence[Any], step: int) -> Growth:
-    """Nudge the term that will hold the true algorithm's answer, after `step` steps."""
+def true_growth(name: str, inputs: Sequence[Any], step: int, term: int = 0) -> Growth:
+    """Nudge one term of the true algorithm's state after `step` steps. Term 0 holds the answer."""
     task = tasks.task(name)
     moved = slice(None)
     states: list[Any]
@@ -78,7 +78,8 @@ def true_growth(name: str, inputs: Sequence[Any], step: int) -> Growth:
         states = [[task.solve(step), step]] * len(inputs)
         moved = slice(1)  # t is a counter, like the cell's k, and is not perturbed
     state = torch.tensor(states, dtype=torch.float64)
-    nudge = torch.tensor([NUDGE, 0], dtype=torch.float64)
+    nudge = torch.zeros(2, dtype=torch.float64)
+    nudge[term] = NUDGE
     steps_left = np.array([task.steps(x) - step for x in inputs])
     gaps = instruments.follow(rule, state, nudge, steps_left.max())[..., 0].numpy() / NUDGE
     logs = instruments.log_growth(rule, state, steps_left.max(), moved).numpy()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from iterbook import verdicts
 from iterbook.finding import Finding
@@ -15,26 +16,38 @@ from iterlib import tasks
 SHRUNK = 0.9
 
 
-def damping_finding(gains: np.ndarray) -> Finding:
-    """Whether an algorithm damps a nudge on most inputs, given its gain on each."""
-    return verdicts.over_examples(
-        int(np.sum(np.abs(gains) < SHRUNK)),
-        len(gains),
-        claimed=(0.5, 1),
-        statistic="the share of test pairs on which a small nudge has shrunk by the end",
+def euclid_nudges() -> pd.DataFrame:
+    """Whether a nudge to each of Euclid's numbers shrinks, on each test pair with a step left."""
+    task = tasks.task("gcd")
+    step = perturbations.NUDGED_AT["gcd"]
+    pairs = [x for x in task.inputs("test") if task.steps(x) > step]
+    shrinks = {
+        name: np.abs(perturbations.true_growth("gcd", pairs, step, term).gain) < SHRUNK
+        for term, name in enumerate(["larger", "smaller"])
+    }
+    return pd.DataFrame(shrinks, index=[task.steps(x) for x in pairs])
+
+
+def damping_finding(nudges: pd.DataFrame) -> Finding:
+    """Whether most nudges shrink. `nudges` has a row for each pair, under its number of steps."""
+    share = float(nudges.to_numpy().mean())
+    longer = nudges[nudges.index >= perturbations.SHORTEST_CHAIN]
+    return verdicts.calculation(
+        share,
+        holds=share > 0.5,
+        statistic="the share of small errors that shrink",
+        form=".0%",
         note=(
-            "No network is involved. The state does shrink, as the paper says, but a nudge reaches "
-            "the answer multiplied by a whole number."
+            f"On the {len(longer):,} test pairs of {perturbations.SHORTEST_CHAIN} steps or more, "
+            f"{longer.to_numpy().sum():,} do. The state does shrink, as the paper says, but an "
+            "error reaches the answer multiplied by a whole number."
         ),
     )
 
 
 def euclid_finding() -> Finding:
-    """Whether Euclid's algorithm damps a nudge, on the test pairs with longer chains."""
-    task = tasks.task("gcd")
-    pairs = [x for x in task.inputs("test") if task.steps(x) >= perturbations.SHORTEST_CHAIN]
-    growth = perturbations.true_growth("gcd", pairs, perturbations.NUDGED_AT["gcd"])
-    return damping_finding(growth.gain)
+    """Whether Euclid's algorithm damps a nudge."""
+    return damping_finding(euclid_nudges())
 
 
 def true_growth(task: str) -> perturbations.Growth:
@@ -52,18 +65,17 @@ def order_findings(seeds: Sequence[trials.Trial] = ()) -> tuple[Finding, Finding
 
 def thesis_finding() -> Finding:
     """The verdict on that order, with the gains of the cells and of their true rules."""
-    finding, early = order_findings()
-    held, tried = statements.REGIMES_IN_ORDER.share()
-    finding = verdicts.under_settings(finding, held, tried)
+    finding, early = statements.REGIMES_IN_ORDER.beside(statements.EARLY_IN_ORDER)
+    held, tried = finding.untuned
     seeds = trials.tuned(TASKS, with_weights=True)
     cells = [f"{np.median([trial[task].gain for trial in seeds]):.0%}" for task in TASKS]
     rules = [f"{perturbations.gain(true_growth(task)):.0%}" for task in TASKS]
     ours = (
-        "The paper does not measure this, so we nudge each cell's running total. After "
-        f"{perturbations.EARLY} steps, the cells have the paper's order in {early.holds} of "
-        f"{early.seeds} seeds. At the answer they have it in {finding.holds}, and for {held} of "
-        f"{tried} untuned settings. There the median cell passes on {cells[0]} of the nudge for "
-        f"the GCD, {cells[1]} for log-Fibonacci and {cells[2]} for log-factorial. The true rules "
-        f"pass on {rules[0]}, {rules[1]} and {rules[2]}."
+        "The paper does not measure this, so we add an error to each cell's running total. The "
+        f"median cell passes on {cells[0]} of it for the GCD, {cells[1]} for log-Fibonacci and "
+        f"{cells[2]} for log-factorial, and the true rules {rules[0]}, {rules[1]} and {rules[2]}. "
+        f"That is the paper's order in {finding.holds} of {finding.seeds} seeds, and for {held} of "
+        f"{tried} untuned settings. A second test, which we added after seeing this, looks after "
+        f"{perturbations.EARLY} steps. It finds the paper's order in {early.holds} seeds."
     )
     return replace(finding, ours=ours)

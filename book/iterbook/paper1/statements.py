@@ -88,6 +88,12 @@ class Statement:
         """The verdict on the recorded seeds and the recorded untuned settings."""
         return verdicts.under_settings(self.over_seeds(), *self.share(), note=note)
 
+    def beside(self, second: "Statement") -> tuple[Finding, Finding]:
+        """That verdict, unless a `second` test of the sentence disagrees; and the second's."""
+        other = second.over_seeds()
+        agreed = verdicts.two_readings(self.over_seeds(), other)
+        return verdicts.under_settings(agreed, *self.share()), other
+
 
 def _size(outcome: Outcome, name: str) -> float:
     return metrics.summarize(outcome.errors)[name]
@@ -133,29 +139,36 @@ GCD_TRANSFERS = Statement(
     label="The GCD cell carries over to larger pairs",
     runs=("gcd",),
     read=_beats_the_guess,
-    statistic=f"how many times as often as a simple guess the cell is within {SMALL_ERROR:.0%}",
+    statistic=f"its answers within {SMALL_ERROR:.0%} of the truth, as a multiple of a guess's",
     form=".2f",
     is_ratio=True,
 )
 
 
-def _ignores_scale(gcd: Outcome, shortest_chain: int = 1) -> Reading:
-    once, _, tripled = gcd_pairs.errors_by_multiple(gcd.errors, shortest_chain)
+def _ignores_scale(gcd: Outcome) -> Reading:
+    once, _, tripled = gcd_pairs.errors_by_multiple(gcd.errors)
     growth = _ratio(tripled, once).value
     return Reading(growth, growth < SCALE_FREE)
 
 
 GCD_IGNORES_SCALE = Statement(
-    label="The GCD cell is not tied to the size of a pair",
+    label="Tripling a pair changes the GCD cell's error little",
     runs=("gcd",),
     read=_ignores_scale,
     statistic="the factor by which tripling a pair multiplies the error",
     condition=f"under {SCALE_FREE}",
 )
-#: In most of the tripled pairs, one number divides the other. This reading takes the hardest alone.
-HARD_PAIRS_IGNORE_SCALE = replace(
-    GCD_IGNORES_SCALE, read=partial(_ignores_scale, shortest_chain=SHARED_CHAIN)
-)
+
+
+def _ignores_size_at_equal_steps(gcd: Outcome) -> Reading:
+    smallest, _, largest = gcd_pairs.map_of_test_range(gcd.errors)[:, :SHARED_CHAIN]
+    by_chain = [_ratio(*errors).value for errors in zip(largest, smallest, strict=True)]
+    growth = float(np.median(by_chain))
+    return Reading(growth, growth < SCALE_FREE)
+
+
+#: A tripled pair keeps the ratio of its numbers. This reading keeps only the number of steps.
+EQUAL_STEPS_IGNORE_SCALE = replace(GCD_IGNORES_SCALE, read=_ignores_size_at_equal_steps)
 
 
 def _short_drifts_more(short: Outcome, full: Outcome) -> Reading:
@@ -194,7 +207,7 @@ def _grows_linearly(factorial: Outcome, signed: bool = False) -> Reading:
 
 
 FACTORIAL_DRIFTS = Statement(
-    label="Log-factorial's error grows about linearly",
+    label="Log-factorial's error grows about linearly in size",
     runs=("factorial",),
     read=_grows_linearly,
     statistic="the correlation of the error's size with n",

@@ -49,9 +49,9 @@ def _measured(measure: Callable[[DataFrame], float], larger: bool = False) -> li
 
 
 def _none_extrapolates() -> Finding:
-    by_seed = zip(*(_scores(model, "test") for model in NAMES), strict=False)
-    best = [max(scores) for scores in by_seed]
-    return _each_seed(best, lambda score: score < MOST, "the best of the three test scores")
+    best = max(NAMES, key=lambda model: statistics.median(_scores(model, "test")))
+    statistic = f"the test score of the best network, the {NAMES[best]}"
+    return _each_seed(_scores(best, "test"), lambda score: score < MOST, statistic)
 
 
 def _transformer_is_worse_inside_and_best_outside() -> Finding:
@@ -140,7 +140,7 @@ def _map_is_symmetric() -> Finding:
     return rule.effect(
         _measured(sums.symmetry),
         none=SAME_AREA,
-        statistic="share of its score that is matched with the numbers swapped",
+        statistic="how far its map of right answers matches its mirror image",
         form=".0%",
         note=(
             f"We read “almost” as over {SAME_AREA:.0%}. The rest of the sentence is about "
@@ -163,7 +163,8 @@ def _thousands() -> Finding:
     if second.verdict == REPRODUCED:
         verdict = REPRODUCED
     elif max(of_all) < NEARLY_HALF[0] and min(of_drawn) > NEARLY_HALF[1]:
-        verdict = INCONCLUSIVE  # the paper's figure lies between our two readings of it
+        verdict = INCONCLUSIVE
+        note += " Neither reading gives 45% to 50%, and the paper's figure lies between them."
     return replace(first, verdict=verdict, ours=f"{first.measurement()} {note}")
 
 
@@ -179,7 +180,7 @@ NONE_EXTRAPOLATES = Claim(
     "outside their training range",
     "“cannot extrapolate well”",
     "addition",
-    "figure-1",
+    "table-2",
     _none_extrapolates,
     headline=True,
 )
@@ -211,9 +212,10 @@ LANGUAGE_MODEL = Claim(
     "The language model GPT-NeoX-20B seldom adds numbers of up to 100 digits correctly",
     "650 of 100,000",
     "language_model",
-    "figure-3",
+    "",
     lambda: rule.not_run("This model needs 41 GB, and smaller ones cannot test the claim."),
     headline=True,
+    section="verdict",
 )
 SCORES = Claim(
     "II",
@@ -269,8 +271,9 @@ SYMMETRIC = Claim(
     "The Transformer does about as well on b + a as on a + b",
     "“almost symmetric”",
     "addition_seeds",
-    "figure-7",
+    "",
     _map_is_symmetric,
+    section="is-the-map-symmetric",
 )
 THOUSANDS = Claim(
     "II",
@@ -278,8 +281,9 @@ THOUSANDS = Claim(
     "Nearly half of the Transformer's answers are either right or off by exactly 1000",
     "“nearly 50% of the total”, in one trial",
     "addition_errors",
-    "figure-8",
+    "",
     _thousands,
+    section="verdicts",
 )
 LARGER_RANGE = Claim(
     "II",

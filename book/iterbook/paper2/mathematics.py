@@ -23,11 +23,12 @@ def dataset_range(histograms: dict) -> Finding:
     if longest < DATASET_DIGITS - 1:
         return rule.calculation(longest, False, statistic="digits in the longest answer")
     counts = [module["whole"] for module in histograms["modules"].values()]
+    too_long = sum(sum(one["all"][DATASET_DIGITS + 1 :]) for one in histograms["modules"].values())
     return rule.over_examples(
         sum(sum(by_digits[: DATASET_DIGITS + 1]) for by_digits in counts),
         sum(sum(by_digits) for by_digits in counts),
         claimed=(NEARLY_ALL, 1),
         statistic=f"answers with at most {DATASET_DIGITS} digits before the point",
         form=".2%",
-        note=f"The longest has {longest}.",
+        note=f"The longest has {longest}. If decimals count too, {too_long:,} answers have more.",
     )

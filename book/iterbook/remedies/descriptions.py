@@ -33,7 +33,15 @@ def recorded() -> Study:
 def _controlled(new: str, old: str) -> Finding:
     """A change that fails says nothing, unless worked examples help the same model to add."""
     study = recorded()
-    finding = helps(*gained_and_lost(study, new, old))
+    gained, lost = gained_and_lost(study, new, old)
+    sums = len(study.groups[new])
+    finding = Finding(
+        helps(gained, lost).verdict,
+        statistic="gain in the sums that it gets right",
+        value=(gained - lost) / sums,
+        examples=sums,
+        form="+.1%",
+    )
     control = helps(*gained_and_lost(study, prompts.EXAMPLES, prompts.CUE))
     if finding.verdict == NOT_REPRODUCED and control.verdict != REPRODUCED:
         reason = "There is no positive control: even worked examples do not clearly help the model."
@@ -48,9 +56,10 @@ CLAIMS = [
         "A description of the algorithm helps a small language model to add",
         "proposes that language models “might be applied to analyze the description”",
         "task_descriptions",
-        "by-digits",
+        "",
         lambda: _controlled(prompts.DESCRIPTION, prompts.CUE),
         headline=True,
+        section="does-any-prompt-help",
     ),
     Claim(
         PROPOSALS,

@@ -206,7 +206,9 @@ def _rung(number: int, regime: str) -> pd.DataFrame:
 def _coupling_helps() -> Finding:
     coupled = scores(COUPLING.runs())
     gains = longer(coupled, 10) - longer(_rung(2, "lengths"), 10).max()
-    return judging.gain(gains, [coupled["inside"]], "gain on sums of 6 to 10 digits")
+    return judging.gain(
+        gains, [coupled["inside"]], "gain on sums of 6 to 10 digits, over no places"
+    )
 
 
 def _places_help(with_places: pd.DataFrame) -> Finding:
@@ -227,10 +229,7 @@ def _rounding_helps() -> Finding:
     before = [_rung(5, regime) for regime in REGIMES]
     after = [_rung(6, regime) for regime in REGIMES]
     if all(longer(found, 100).min() == 1 for found in before):
-        note = (
-            "Up to 100 digits, the continuous state already makes no error. Rounding does help in "
-            "the column learner's own study, which has fewer examples and longer tests."
-        )
+        note = "Up to 100 digits, the continuous state already makes no error."
         return Finding(INCONCLUSIVE, note=note)
     gains = [longer(new, 100) - longer(old, 100) for old, new in zip(before, after, strict=True)]
     return judging.gain(
@@ -255,7 +254,7 @@ CLAIMS = [
     Claim(
         PROPOSALS,
         "§5.1",
-        "Position coupling, a published method, helps on longer numbers",
+        "Position coupling, a published method with a network of its own, helps on longer numbers",
         _POSITIONS,
         "ladder",
         "offsets",
@@ -298,7 +297,8 @@ CLAIMS = [
     Claim(
         PROPOSALS,
         "§5.3",
-        "One repeated update extrapolates better than a Transformer on the same columns",
+        "One repeated update that is told where to stop extrapolates better than a Transformer on "
+        "the same columns",
         "proposes “explicit stepwise processing”, in which the same operations recur",
         "ladder",
         "rungs",

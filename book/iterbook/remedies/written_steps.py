@@ -128,17 +128,19 @@ CLAIMS = [
     Claim(
         PROPOSALS,
         "§5.3",
-        "At equal tokens, writing the steps helps a small Transformer on longer numbers",
+        "With as much training text, writing the steps helps a small Transformer on longer numbers",
         "proposes to output “the intermediate results of operations for each digit”",
         "intermediate_steps",
-        "scores",
+        "",
         _help_on_longer,
         headline=True,
+        section="our-hypotheses",
     ),
     Claim(
         PROPOSALS,
         "§5.3",
-        "At equal tokens, writing the steps helps a small Transformer outside the training square",
+        "With as much training text, writing the steps helps a small Transformer outside the "
+        "training square",
         "proposes to output “the intermediate results of operations for each digit”",
         "intermediate_steps",
         "scores",

@@ -143,7 +143,7 @@ SHOWN = [
     *BASELINES,
 ]
 
-#: Less of the table and a weaker decay, so that the model memorises before it generalises.
+#: Less of the table and a weaker decay, so that the model generalises late.
 GROKKING = Experiment(
     "suite-grokking",
     "operation_table",
