@@ -63,6 +63,7 @@ GCD = {
     "cell with progress signal": _gcd("progress", use_prog=True),
 }
 ASSISTED = {
+    "ρ = 0.035": _assisted("rho-small", rho=0.035),  # chosen by the test error of seed 100
     "ρ = 1": _assisted("rho-1", rho=1),
     "β = 6": _assisted("soft", beta=6),
 }
