@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from iterlib.tasks import pairs as pairs
     from iterlib.tasks import task as task
 
-__version__ = "0.5.0"
+__version__ = "0.5.1"
 
 #: The module that defines each public name.
 _HOMES = {

@@ -181,8 +181,8 @@ page.say(f"""
 
     The paper calls the update loss a mild stabiliser (§2.3). Over {page.describe(without)}, the
     median error is {median_seed(without, "abs_p90"):.3g} without it, and
-    {median_seed(baseline[: len(without)], "abs_p90"):.3g} with it. The rule is strict: without the
-    scratchpad, it is {median_seed(changes["no scratchpad"], "abs_p90"):.3g}.
+    {median_seed(baseline[: len(without)], "abs_p90"):.3g} with it. Without the scratchpad it is
+    {median_seed(changes["no scratchpad"], "abs_p90"):.3g}, so a large effect can fail to be clear.
 """)
 
 # %% [markdown]

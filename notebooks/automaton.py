@@ -117,7 +117,8 @@ page.caption(
 #
 # Nobody says at which step a symbol is due, so the loss sums over all the times at which the answer
 # could have been written. A machine may also write a *draft*, which is kept only if a definite
-# symbol comes later. That lets it leave out the zeros at the high end of a number.
+# symbol comes later. That lets it leave out the zeros at the high end of a number. Each draft adds
+# a small cost to the loss.
 
 # %% [markdown]
 # ## Over many seeds
@@ -130,6 +131,7 @@ page.caption(
 from statistics import median
 
 from iterbook.exact import automaton, further_tasks, new_rules
+from iterbook.remedies.long_sums import TRIALS
 from iterlib.analysis.plots.heads import head_paths
 
 
@@ -177,7 +179,18 @@ page.figure(
 # beside the schoolbook algorithm, through every situation that two terms without leading zeros can
 # lead to. It can fail for a machine that is right, but it cannot pass a wrong one. You can watch a
 # proved adder [in the playground](../book/playground.md#the-automaton-adds).
-#
+
+# %%
+short = automaton.SHORT_SUMS.runs()
+shown = [5, 20, 100, 1000]
+right = [[run.arrays["right"][automaton.FAR_DIGITS.index(n)] for run in short] for n in shown]
+page.table(
+    ["digits", *(f"{n:,}" for n in shown)],
+    [["sums right", *(percent(min(shares)) for shares in right)]],
+    f"The worst of {page.describe(short)} that trained on up to 5 digits, on {TRIALS} sums each.",
+)
+
+# %% [markdown]
 # On Paper II's own test the automaton is not exact. That paper's terms, from 500 to 1500, leave
 # many cases unseen, such as short terms and a leading 2. So many tables fit that are not addition,
 # and the automaton stops at the first. We did not count which cases cause its errors. We added the

@@ -183,6 +183,9 @@ page.caption(
 # that off. The later steps still *leak* a little into the answer. And no weight enters the gate:
 # the cell is told how long to run, even in the test.
 
+# %% [markdown]
+# ### Verdict
+
 # %%
 pages.verdicts(page)
 

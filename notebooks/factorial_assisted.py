@@ -63,7 +63,7 @@ result = iterlib.run(task, "assisted", seed=seed, out_dir=out_dir, **loop, **net
 # %%
 import numpy as np
 
-from iterbook.paper1 import baselines, claims, pages
+from iterbook.paper1 import ablations, baselines, claims, pages
 from iterbook.paper1.experiments import PUBLISHED, seed_runs
 from iterbook.paper1.scores import median_seed
 from iterlib.analysis.plots import style
@@ -127,11 +127,12 @@ page.caption(
 # %% [markdown]
 # ## Over many seeds
 #
-# These are the recorded runs, `iterlib.recorded("factorial", "assisted")`, and ten more with a
-# small bound. **The parameters above do not change this part.**
+# These are the recorded runs, `iterlib.recorded("factorial", "assisted")`, and more with two
+# small bounds. **The parameters above do not change this part.**
 
 # %%
 small = seed_runs("assisted-small")
+smallest = ablations.SMALL_BOUND.runs()
 size = claims.ASSISTED_BOUND.judge()
 held, tried = size.untuned
 no_residual = baselines.errors_without_residual(runs[0])
@@ -139,23 +140,25 @@ page.answer(f"""
     The median seed's largest error is {percent(size.value, 2)}, where the paper has
     {percent(size.published, 2)}. It is that small under only {held} of {tried} untuned settings
     (**{size.verdict}**). Our bound is ρ = {runs[0].options["rho"]:g}, where the paper asks for a
-    small one, and with ρ = 0.1 the error is {percent(median_seed(small, "abs_max"))}. The supplied
-    increments alone, with nothing learned, are off by at most
-    {percent(np.abs(no_residual).max())}.
+    small one. A well-chosen small bound comes close: the error is
+    {percent(median_seed(smallest, "abs_max"), 2)} with ρ = 0.035, but
+    {percent(median_seed(small, "abs_max"), 2)} with 0.1. The supplied increments alone, with
+    nothing learned, are off by at most {percent(np.abs(no_residual).max())}.
 """)
 
-recorded = {"ρ = 5": runs, "ρ = 0.1": small}
-figure, (left, right) = style.figure(1, 2, height=4, width_ratios=[7, 4])
+recorded = {"ρ = 5": runs, "ρ = 0.1": small, "ρ = 0.035": smallest}
+figure, (left, right) = style.figure(1, 2, height=4, width_ratios=[3, 2])
 pages.seed_curves(left, recorded, {"the supplied increment alone": no_residual})
 style.mark_paper(left, size.published, -size.published)
-pages.seed_dots(right, recorded, "abs_max", [size.published] * 2)
-pages.legend(figure, columns=4)
+pages.seed_dots(right, recorded, "abs_max", [size.published] * 3)
+pages.legend(figure, columns=3)
 page.figure(
     figure,
     "seeds",
-    caption=f"""**The error with a generous bound** ({page.describe(runs)}) **and a small one**
-    ({page.describe(small)}). Left: a thin line is one run. Right: each run's largest error.""",
-    alt="The error against n for two bounds, and each seed's largest error beside the paper's.",
+    caption=f"""**The error with a generous bound** ({page.describe(runs)}) **and two small
+    ones** ({len(small)} and {len(smallest)} seeds). Left: a thin line is one run. Right: each run's
+    largest error. The bound is met under {held} of {tried} [untuned settings](settings.ipynb).""",
+    alt="The error against n for three bounds, and each seed's largest error beside the paper's.",
 )
 
 # %% [markdown]
@@ -164,7 +167,8 @@ page.figure(
 # If the cell stopped dead after $n$ steps, the increments would add up to $\log n!$ exactly. But
 # [its gate](cell.ipynb) lets through an *extra half step*, worth $\tfrac12\log(n + 1)$. The
 # residual's whole job is to cancel it. To do so where it happens takes a residual as large as the
-# increment, which a small bound forbids.
+# increment, which a small bound forbids. A small residual must spread the correction over all the
+# steps, and the bound then decides whether that adds up to too little or too much.
 
 # %%
 sizes = np.abs([run.errors() for run in runs])
@@ -193,5 +197,6 @@ pages.verdicts(page)
 # - The paper says only that this cell is "simplified". Ours is a small network that sees just the
 #   gate and the fraction of its steps taken. `-p simplified false` gives the full cell.
 # - Our bound of $\rho = 5$ exceeds every increment in training, and our gate is sharper than
-#   elsewhere ($\beta = 30$). **We chose all of this by looking at the test inputs.**
+#   elsewhere ($\beta = 30$). **We chose all of this by looking at the test inputs,** and
+#   $\rho = 0.035$ too. The untuned settings draw no bound under 0.05.
 # - We had the paper's text and not its pictures, so we compare with its one number.

@@ -53,7 +53,8 @@ short_tmax = parse("short_tmax", short_tmax, int, low=1, high=MAX_TMAX)
 # ## This run
 #
 # The cell is told to take $T = n$ steps, and nearly every step should add about 0.481. Its gate
-# [shuts slowly](cell.ipynb), and lets about half a step more through.
+# [shuts slowly](cell.ipynb), and lets through half a step more at once, and a little
+# with each step after that.
 
 # %% tags=["show-input"]
 import iterlib
@@ -211,9 +212,9 @@ page.say(f"""
 # %% [markdown]
 # ### Why does the horizon matter?
 #
-# A horizon of 31 cuts off that half step for n = 31 alone, so the cell must add more in each step
-# at the very edge of its training range. If that causes the drift, one step more should do most of
-# what 70 more do.
+# A horizon of 31 hides the gate's slow leak from training. It also cuts off the extra half step for
+# n = 31 alone, so the cell must add more in each step at the very edge of its training range. A
+# horizon of 32 mends only the second.
 
 # %%
 by_horizon = {
@@ -229,6 +230,8 @@ page.table(
     [["absolute P90", *(f"{size:.2g}" for size in sizes)]],
     f"The median of {page.describe(shared)}.",
 )
+gained = (sizes[0] - sizes[1]) / (sizes[0] - sizes[-1])
+page.say(f"So one step more gives {gained:.0%} of the fall in error that 70 more give.")
 
 # %% [markdown]
 # ### Verdicts

@@ -170,7 +170,7 @@ page.figure(
 # We train the halting cell without it. In the recorded runs, that loss teaches the number of steps
 # on the training inputs, but does not lower the test error. We also check why ACT stops early. It
 # may be its charge, or that before training it stops after about two steps. The *long start* begins
-# at about nine.
+# at about nine. Neither change lets ACT keep up with the test.
 
 # %%
 variants = {kind: fibonacci[kind] for kind in ("halting", "ACT")}

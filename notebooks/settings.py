@@ -11,7 +11,7 @@
 #
 # Paper I leaves much of what is needed to train [its cell](cell.ipynb) to its code, which we could
 # not obtain: the learning rate, the activation and the weights of its losses. Elsewhere we fill
-# those gaps with settings that we tuned to its test errors. That shows that most of its findings
+# those gaps with settings that we tuned on the test errors. That shows that most of its findings
 # can be had, though not most of its numbers. It does not show that they are typical.
 # Which of them hold under *untuned* settings, drawn at random from plausible ranges?
 

@@ -150,10 +150,8 @@ page.caption(
 # zero.
 
 # %%
-flawless = sum(run.arrays["structured"].all() for run in runs)
-page.say(
-    f"One wrong answer shows that a seed is not exact. **{flawless} of {len(runs)}** give none."
-)
+flawed = sum(not run.arrays["structured"].all() for run in runs)
+page.say(f"**{flawed} of the {len(runs)} seeds get some of them wrong**, and so are not exact.")
 seeds_right = sum(run.arrays["structured"].astype(int) for run in runs)
 page.table(
     ["product", *(f"{bits} bits" for bits in tape.BITS)],

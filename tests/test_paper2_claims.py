@@ -83,7 +83,8 @@ def verdicts(world, seeds=3):
         settings = {**world[model], "answer": world["larger"]} if larger else world[model]
         return [Run(model, seed, larger, **settings) for seed in range(seeds)]
 
-    histograms = {"modules": {"add_or_sub": {"whole": [1000] * (world["digits"] + 1)}}}
+    by_digits = [1000] * (world["digits"] + 1)
+    histograms = {"modules": {"add_or_sub": {"whole": by_digits, "all": by_digits}}}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(paper2, "recorded_runs", runs)
         patch.setattr(iterlib, "predictions", Run.predictions)

@@ -149,7 +149,7 @@ PAPERS_CAPTION = (
     "the seeds. **A:** the size that nine errors in ten stay under; for the assisted cell, which "
     "is given each step's increment, the largest error. A horizon is the number of steps unrolled "
     "in training. **B:** the paper's number is a mean of ten runs. **C:** Paper I leaves many "
-    "training settings unstated, and we tuned ours to its test errors. Here "
+    "training settings unstated, and we chose ours by looking at test errors. Here "
     f"{settings.COUNT} settings are drawn at random instead, and those that fit the training data "
     "are counted."
 )

@@ -78,6 +78,7 @@ def points() -> list[Point]:
     helped, tried = ASSISTANCE_HELPS.share()
     rho = seed_runs("assisted")[0].options["rho"]
     cause = scoreboard.link("the cause", "fibonacci", section="why-does-the-horizon-matter")
+    untuned = scoreboard.link("untuned settings", "settings", "shares")
     return [
         Point(
             paper2.NONE_EXTRAPOLATES,
@@ -87,7 +88,7 @@ def points() -> list[Point]:
         ),
         Point(
             paper2.ANSWERS_BOUNDED,
-            "claim that the Transformer is right only where the sum is as large as a training sum",
+            "claim that the Transformer is right only on sums from 1000 to 3000, as in training",
             f"In the median seed, {_ours(paper2.ANSWERS_BOUNDED)} of its right answers lie there.",
         ),
         Point(
@@ -120,23 +121,23 @@ def points() -> list[Point]:
             paper1.FACTORIAL_DRIFTS,
             "linear growth of the factorial cell's error",
             f"The error's size grows linearly in {_seeds(paper1.FACTORIAL_DRIFTS)}, and for "
-            f"{_untuned(paper1.FACTORIAL_DRIFTS)}. Our answers fall short, and the paper's words "
-            "suggest that its answers overshoot.",
+            f"{_untuned(paper1.FACTORIAL_DRIFTS)}. Our tuned cells answer too low, and the "
+            "paper's words suggest that its cell answers too high.",
         ),
         Point(
             paper1.ASSISTED_BOUND,
             "bound on the assisted cell's error",
-            f"The assistance helps for {helped} of {tried} untuned settings, but the bound is met "
-            f"for {_untuned(paper1.ASSISTED_BOUND)}. Our tuned cell stops more abruptly than any "
-            f"of those. It may correct each step by up to {rho:g}, where the paper asks for a "
-            "small correction.",
+            f"The assistance helps for {helped} of {tried} {untuned}, but the bound is met for "
+            f"{finding(paper1.ASSISTED_BOUND).untuned[0]}. Our tuned cell stops more abruptly than "
+            f"any of those. It may correct each step by up to {rho:g}, where the paper asks for a "
+            "small correction, though one small limit comes close.",
         ),
         Point(
             paper1.THESIS,
             "thesis that a task's true rule decides how well a cell damps errors",
-            "An error should fade most on the GCD, and least on the factorial. It does by the "
-            f"final answer in {_seeds(paper1.THESIS)}. By a test that we added later, it does "
-            f"after {EARLY} steps in {early.holds}.",
+            "An error should fade most on the GCD, and least on the factorial. That order holds at "
+            f"the final answer in {_seeds(paper1.THESIS)}. After {EARLY} steps, a test that we "
+            f"added later, it holds in {early.holds}.",
         ),
         Point(
             paper1.EUCLID_DAMPS,
@@ -179,9 +180,9 @@ def theses(verdict: Callable[[Claim], str] = scoreboard.badge) -> str:
     return (
         "- **Paper I** repeats one small network, the *cell*, to compute the greatest common "
         "divisor (GCD), and the logarithms of Fibonacci numbers and factorials. It says that "
-        f"the cell copes with larger inputs {verdict(paper1.GCD_TRANSFERS)}, and does worse on "
-        f"more steps {verdict(paper1.LONG_CHAINS)}. It explains that the algorithm being learned "
-        f"decides whether a small error fades {verdict(paper1.THESIS)}, and that Euclid's "
+        f"on the GCD the cell copes with larger inputs {verdict(paper1.GCD_TRANSFERS)}, and does "
+        f"worse on more steps {verdict(paper1.LONG_CHAINS)}. It explains that the algorithm being "
+        f"learned decides whether a small error fades {verdict(paper1.THESIS)}, and that Euclid's "
         f"algorithm for the GCD makes one fade {verdict(paper1.EUCLID_DAMPS)}.\n"
         "- **Paper II** trains three ordinary networks to add. It says that they mostly fail "
         f"outside their training range {verdict(paper2.NONE_EXTRAPOLATES)}."
@@ -223,7 +224,8 @@ def remedies() -> str:
             mark = " †" if claim.tuned_on_test else ""
             found = finding(claim)
             size = "" if found.value is None else f" ({found.statistic}: {_ours(claim)})"
-            lines.append(f"- {scoreboard.badge(claim)} {claim.statement}{mark}{size}.")
+            left_out = found.note if found.seeds else ""
+            lines.append(f"- {scoreboard.badge(claim)} {claim.statement}{mark}{size}. {left_out}")
     return "\n".join(lines)
 
 

@@ -93,9 +93,10 @@ def headline(tape: str = "Our tape") -> str:
         f"{tape} learns binary multiplication on up to {trained} symbols, in {min(attempts)} to "
         f"{max(attempts)} attempts. On {trained + 1} to {multiplication.test_length} symbols, the "
         f"worst of {len(runs)} seeds gets {percent(worst)} of the products right. Of "
-        f"{structured.size} hard cases, such as numbers of all ones, they get {structured.sum()}, "
-        f"and miss {', '.join(missed) or 'none'}. We chose its setting on this task. Even inside "
-        f"the training range, one attempt gets {' and '.join(others)}."
+        f"{structured[0].size} hard cases, such as numbers of all ones, the worst gets "
+        f"{structured.sum(axis=(1, 2)).min()}. The seeds miss {', '.join(missed) or 'none'}. We "
+        "chose the setting on this task. Even inside the training range, one attempt gets "
+        f"{' and '.join(others)}."
     )
 
 

@@ -62,8 +62,10 @@ GCD = {
     "cell, no scratchpad": _gcd("no-scratchpad", scratchpad_size=0),
     "cell with progress signal": _gcd("progress", use_prog=True),
 }
+#: A bound as small as the paper asks for. We chose it from three by the test error of seed 100.
+SMALL_BOUND = _assisted("rho-small", rho=0.035)
 ASSISTED = {
-    "ρ = 0.035": _assisted("rho-small", rho=0.035),  # chosen by the test error of seed 100
+    "ρ = 0.035": SMALL_BOUND,
     "ρ = 1": _assisted("rho-1", rho=1),
     "β = 6": _assisted("soft", beta=6),
 }
@@ -85,8 +87,9 @@ def step_loss_finding() -> Finding:
     without = FIBONACCI["no step loss"].runs()
     heavy = FIBONACCI["step loss × 100"].runs()
     return verdicts.by_construction(
-        "The gate is fixed, so the cell cannot take fewer steps, and the penalty has no gradient. "
-        "A cell may still put its whole answer into one update. "
+        "This is true only vacuously: the gate is fixed, so the cell cannot take fewer steps, and "
+        "the penalty has no gradient. As printed, it does not stop the shortcut that §1.1 names, "
+        "of solving a problem in a few updates. "
         "Training with 100 times the penalty, in place of none, changes the weights "
         f"in {seeds_changed(without, heavy)} of {len(same_seeds(without, heavy))} seeds."
     )

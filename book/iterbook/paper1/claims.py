@@ -95,21 +95,22 @@ def _factorial_drifts() -> Finding:
         f"The error's size has a correlation with n of at least {statements.LINEAR} in "
         f"{finding.holds} of {finding.seeds} seeds, and for {held} of {tried} untuned settings. A "
         "second test, which we added later, keeps the sign as the paper's words do. Our answers "
-        f"are too low in {too_low} seeds, so the signed error rises in {signed.holds}. We did not "
-        "have the paper's picture to compare the sign with."
+        f"are too low in {too_low} seeds, and the signed error rises in {signed.holds} of "
+        "them. We did not have the paper's picture to compare the sign with."
     )
     return replace(finding, ours=ours)
 
 
 def _assisted_bound() -> Finding:
     rho = seed_runs("assisted")[0].options["rho"]
-    small = median_seed(seed_runs("assisted-small"), "abs_max")
+    small = ablations.SMALL_BOUND.runs()
     bounded = statements.ASSISTED_BOUND.over_seeds()
     return _figures(
         "assisted",
         f"At our settings, {bounded.holds} of {bounded.seeds} seeds meet the bound. Our gate is "
         f"sharper than any untuned one, and our corrections may reach ρ = {rho:g}, where the paper "
-        f"asks for small ones. With ρ = 0.1, the median seed's error is {small:.3g}.",
+        f"asks for small ones. With ρ = {small[0].options['rho']}, also tuned, the median seed "
+        f"comes close, at {median_seed(small, 'abs_max'):.3g}.",
     )
 
 
@@ -209,12 +210,13 @@ STEPS_USED = Claim(
     statement="The cell uses about as many steps as it is asked to",
     published="“roughly 1.03 → 1.01”",
     page="cell",
-    figure="gate",
+    figure="",
+    section="verdict",
     test=_steps_track_the_target,
 )
 STEP_LOSS = Claim(
     paper="I",
-    place="§1.1, §2.3",
+    place="§2.3",
     statement="A cell that executed fewer steps than it is asked to would be penalised",
     published="“The step-consistency term penalizes shortcut solutions”",
     page="ablations",

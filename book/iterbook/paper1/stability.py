@@ -74,8 +74,8 @@ def thesis_finding() -> Finding:
         "The paper does not measure this, so we add an error to each cell's running total. The "
         f"median cell passes on {cells[0]} of it for the GCD, {cells[1]} for log-Fibonacci and "
         f"{cells[2]} for log-factorial, and the true rules {rules[0]}, {rules[1]} and {rules[2]}. "
-        f"That is the paper's order in {finding.holds} of {finding.seeds} seeds, and for {held} of "
-        f"{tried} untuned settings. A second test, which we added after seeing this, looks after "
-        f"{perturbations.EARLY} steps. It finds the paper's order in {early.holds} seeds."
+        f"The cells have the paper's order in {finding.holds} of {finding.seeds} seeds, and for "
+        f"{held} of {tried} untuned settings. A second test, which we added after seeing this, "
+        f"looks after {perturbations.EARLY} steps. It finds that order in {early.holds} seeds."
     )
     return replace(finding, ours=ours)

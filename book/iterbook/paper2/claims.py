@@ -121,8 +121,13 @@ def _mlp_fails_and_seq2seq_interpolates() -> Finding:
 def _many_carry_errors() -> Finding:
     carries = _measured(sums.carries)
     finding = _each_seed(carries, lambda part: part >= MANY, "wrong answers of that kind")
-    rival = "Carrying need not be the cause: many of them pull the answer into the trained range."
-    return replace(finding, ours=f"{finding.ours} {rival}")
+    early = max(_measured(lambda frame: sums.share(frame.kind == sums.EARLY)))
+    note = (
+        "Carrying need not be the cause: many of them pull the answer into the trained range. The "
+        "paper's one run also has answers that end a digit early. Our seeds have at most "
+        f"{percent(early)} of those."
+    )
+    return replace(finding, ours=f"{finding.ours} {note}")
 
 
 def _area_depends_on_the_seed() -> Finding:

@@ -4,7 +4,7 @@ The Transformer's size and training were chosen on seed 100, by validation score
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -206,9 +206,8 @@ def _rung(number: int, regime: str) -> pd.DataFrame:
 def _coupling_helps() -> Finding:
     coupled = scores(COUPLING.runs())
     gains = longer(coupled, 10) - longer(_rung(2, "lengths"), 10).max()
-    return judging.gain(
-        gains, [coupled["inside"]], "gain on sums of 6 to 10 digits, over no places"
-    )
+    found = judging.gain(gains, [coupled["inside"]], "gain on sums of 6 to 10 digits")
+    return replace(found, ours="", note=f"{found.note} We added two seeds after one failed.")
 
 
 def _places_help(with_places: pd.DataFrame) -> Finding:
