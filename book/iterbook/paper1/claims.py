@@ -75,7 +75,7 @@ def _gcd_transfers() -> Finding:
 
 def _gcd_ignores_scale() -> Finding:
     finding, equal_steps = statements.GCD_IGNORES_SCALE.beside(statements.EQUAL_STEPS_IGNORE_SCALE)
-    held, tried = finding.untuned
+    held, tried = statements.GCD_IGNORES_SCALE.share()
     ours = (
         f"Tripling a pair multiplies the median seed's error by {finding.value:.2g}. That factor "
         f"is under {statements.SCALE_FREE} in {finding.holds} of {finding.seeds} seeds, and for "
@@ -89,7 +89,7 @@ def _gcd_ignores_scale() -> Finding:
 
 def _factorial_drifts() -> Finding:
     finding, signed = statements.FACTORIAL_DRIFTS.beside(statements.SIGNED_ERROR_RISES)
-    held, tried = finding.untuned
+    held, tried = statements.FACTORIAL_DRIFTS.share()
     too_low = sum(mean < 0 for mean in scores(seed_runs("factorial"), "mean"))
     ours = (
         f"The error's size has a correlation with n of at least {statements.LINEAR} in "

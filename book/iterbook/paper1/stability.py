@@ -66,7 +66,7 @@ def order_findings(seeds: Sequence[trials.Trial] = ()) -> tuple[Finding, Finding
 def thesis_finding() -> Finding:
     """The verdict on that order, with the gains of the cells and of their true rules."""
     finding, early = statements.REGIMES_IN_ORDER.beside(statements.EARLY_IN_ORDER)
-    held, tried = finding.untuned
+    held, tried = statements.REGIMES_IN_ORDER.share()
     seeds = trials.tuned(TASKS, with_weights=True)
     cells = [f"{np.median([trial[task].gain for trial in seeds]):.0%}" for task in TASKS]
     rules = [f"{perturbations.gain(true_growth(task)):.0%}" for task in TASKS]
