@@ -21,7 +21,7 @@ EXPERIMENTS = [
         "addition-seq2seq",
         "addition",
         "seq2seq",
-        seeds=range(3),
+        seeds=range(5),
         weights=[0],
         half=True,
         answers=True,
