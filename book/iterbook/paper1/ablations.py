@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ GCD = {
     "cell with progress signal": _gcd("progress", use_prog=True),
 }
 #: A bound as small as the paper asks for. We chose it from three by the test error of seed 100.
-SMALL_BOUND = _assisted("rho-small", rho=0.035)
+SMALL_BOUND = replace(_assisted("rho-small", rho=0.035), answers=True)
 ASSISTED = {
     "ρ = 0.035": SMALL_BOUND,
     "ρ = 1": _assisted("rho-1", rho=1),
