@@ -21,7 +21,7 @@ EXPERIMENTS = [
         "addition-seq2seq",
         "addition",
         "seq2seq",
-        seeds=range(6),
+        seeds=range(7),
         weights=[0],
         half=True,
         answers=True,
