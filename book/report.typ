@@ -214,7 +214,7 @@ heads, and then waits, writes or halts. In training every choice is soft and noi
 an argmax, so that the network is a finite table. It is restarted, under a fixed sequence of designs,
 until a table gets every training and validation example right.
 
-#said("on-addition") That paper's square leaves many cases unseen, such as short terms, so many tables
+The abstract gives its results on addition. Paper II's square leaves many cases unseen, such as short terms, so many tables
 fit it that are not addition (@learner).
 
 #said("on-the-benchmark") #said("on-rpni") For machines with many states, one design trains a wide
@@ -226,7 +226,7 @@ The benchmark is that of Delétang et al. @deletang2023, and RPNI is Oncina and 
 learned by reinforcement @zaremba2016, and automata have long been read out of recurrent networks
 @giles1992 @weiss2018.
 
-#said("on-multiplication") It repeats one small gated update at every place of a string, after the
+#said("on-multiplication") The tape repeats one small gated update at every place of a string, after the
 Neural GPU @kaiser2016 @freivalds2017, and is told how many updates to run. Training turns its channels
 into bits, and starts afresh until it fits every training example.
 

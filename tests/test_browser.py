@@ -258,20 +258,18 @@ def test_search_quotes_each_entry_of_the_api_from_its_own_text(visit):
         assert excerpt and "".join(excerpt.split()) in "".join(entry.split()), anchor
 
 
-def test_each_verdict_leads_to_its_figure(visit):
+def test_each_verdict_leads_to_its_evidence(visit):
     page = visit("index")
     links = page.eval_on_selector_all(
-        ".verdict a, a.verdict", "all => all.map(a => [a.getAttribute('href'), a.textContent])"
+        ".verdict a, a.verdict", "all => all.map(a => a.getAttribute('href'))"
     )
     assert len(links) >= 20
-    without_figure = {verdict for address, verdict in links if "#" not in address}
-    assert without_figure <= {"not run", "true by construction"}
-    for address in sorted({address for address, _ in links if "#" in address}):
+    for address in sorted(set(links)):
         visit(address.replace(".html", ""))  # a page loads once, and is then only scrolled
-        figure = page.locator("figure:target")
-        assert figure.count() == 1, address
+        evidence = page.locator("figure:target, section:target > :is(h2, h3)")
+        assert evidence.count() == 1, address
         page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-        assert is_in_view(figure), address
+        assert is_in_view(evidence), address
 
 
 @pytest.mark.parametrize(("width", "dark"), [(390, False), (1280, True)])
