@@ -55,6 +55,7 @@ from iterbook.paper1 import pages, stability
 from iterbook.paper1.experiments import RUNS, TASKS
 from iterbook.paper1.perturbations import EARLY, early_gain, gain
 from iterbook.paper1.scores import number
+from iterbook.paper1.statements import EARLY_IN_ORDER, REGIMES_IN_ORDER
 from iterbook.paper1.trials import Outcome
 from iterlib.analysis.plots import style
 from iterlib.support.tables import percent
@@ -97,7 +98,7 @@ page.caption(
 # %%
 cells = {task: [Outcome(run) for run in pages.runs(page, RUNS[task])] for task in TASKS}
 trials = [dict(zip(TASKS, one_seed, strict=True)) for one_seed in zip(*cells.values(), strict=True)]
-in_order, early = stability.order_findings(trials)
+in_order, early = REGIMES_IN_ORDER.beside(EARLY_IN_ORDER, trials)
 gains = {task: percent(np.median([cell.gain for cell in cells[task]]), 0) for task in TASKS}
 page.answer(f"""
     The median cell passes on {gains["gcd"]} of an early error on the GCD, {gains["fibonacci"]} on

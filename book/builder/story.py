@@ -21,9 +21,8 @@ from iterbook.finding import (
     WITH_TUNING,
 )
 from iterbook.paper1 import claims as paper1
-from iterbook.paper1 import stability
 from iterbook.paper1.experiments import seed_runs
-from iterbook.paper1.perturbations import EARLY, SHORTEST_CHAIN
+from iterbook.paper1.perturbations import EARLY
 from iterbook.paper1.statements import ASSISTANCE_HELPS, EARLY_IN_ORDER, EQUAL_STEPS_IGNORE_SCALE
 from iterbook.paper2 import claims as paper2
 from iterbook.paper2.addition import TABLE_2, exact_match, masked_exact_match, recorded_runs
@@ -71,8 +70,6 @@ def points() -> list[Point]:
     """The main claims of both papers, and Paper I's printed numbers."""
     gcd = paper1.FIGURES["gcd"]
     fibonacci = paper1.FIGURES["fibonacci"]
-    euclid = stability.euclid_nudges()
-    longer = euclid[euclid.index >= SHORTEST_CHAIN]
     equal_steps = EQUAL_STEPS_IGNORE_SCALE.over_seeds()
     early = EARLY_IN_ORDER.over_seeds()
     helped, tried = ASSISTANCE_HELPS.share()
@@ -142,9 +139,8 @@ def points() -> list[Point]:
         Point(
             paper1.EUCLID_DAMPS,
             "claim that Euclid's algorithm damps an error",
-            f"It shrinks {_ours(paper1.EUCLID_DAMPS)} of the errors that we add, and "
-            f"{longer.to_numpy().sum()} on the {len(longer):,} pairs that take {SHORTEST_CHAIN} "
-            "steps or more. This is about the algorithm, and not the learned cell.",
+            f"In the algorithm itself, {_ours(paper1.EUCLID_DAMPS)} of the errors that we add "
+            f"shrink. {finding(paper1.EUCLID_DAMPS).note}",
         ),
         Point(
             gcd,

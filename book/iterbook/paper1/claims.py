@@ -84,7 +84,7 @@ def _gcd_ignores_scale() -> Finding:
         f"{equal_steps.value:.2g}, and is under {statements.SCALE_FREE} in {equal_steps.holds} "
         "seeds."
     )
-    return replace(finding, ours=ours)
+    return replace(verdicts.under_settings(finding, held, tried), ours=ours)
 
 
 def _factorial_drifts() -> Finding:
@@ -98,7 +98,7 @@ def _factorial_drifts() -> Finding:
         f"are too low in {too_low} seeds, and the signed error rises in {signed.holds} of "
         "them. We did not have the paper's picture to compare the sign with."
     )
-    return replace(finding, ours=ours)
+    return replace(verdicts.under_settings(finding, held, tried), ours=ours)
 
 
 def _assisted_bound() -> Finding:

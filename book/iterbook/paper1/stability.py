@@ -1,6 +1,5 @@
 """Paper I's thesis on how an error travels (§3, Table 1, §5), for which it gives no number."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -56,15 +55,8 @@ def true_growth(task: str) -> perturbations.Growth:
     return perturbations.true_growth(task, inputs, perturbations.NUDGED_AT[task])
 
 
-def order_findings(seeds: Sequence[trials.Trial] = ()) -> tuple[Finding, Finding]:
-    """Whether cells damp an error in the paper's order: at the answer, and after equal steps."""
-    at_the_answer = statements.REGIMES_IN_ORDER.over_seeds(seeds)
-    early = statements.EARLY_IN_ORDER.over_seeds(seeds)
-    return verdicts.two_readings(at_the_answer, early), early
-
-
 def thesis_finding() -> Finding:
-    """The verdict on that order, with the gains of the cells and of their true rules."""
+    """Whether cells damp an error in the paper's order, with their gains and the true rules'."""
     finding, early = statements.REGIMES_IN_ORDER.beside(statements.EARLY_IN_ORDER)
     held, tried = statements.REGIMES_IN_ORDER.share()
     seeds = trials.tuned(TASKS, with_weights=True)
@@ -78,4 +70,4 @@ def thesis_finding() -> Finding:
         f"{held} of {tried} untuned settings. A second test, which we added after seeing this, "
         f"looks after {perturbations.EARLY} steps. It finds that order in {early.holds} seeds."
     )
-    return replace(finding, ours=ours)
+    return replace(verdicts.under_settings(finding, held, tried), ours=ours)

@@ -88,11 +88,10 @@ class Statement:
         """The verdict on the recorded seeds and the recorded untuned settings."""
         return verdicts.under_settings(self.over_seeds(), *self.share(), note=note)
 
-    def beside(self, second: "Statement") -> tuple[Finding, Finding]:
-        """That verdict, unless a `second` test of the sentence disagrees; and the second's."""
-        other = second.over_seeds()
-        agreed = verdicts.two_readings(self.over_seeds(), other)
-        return verdicts.under_settings(agreed, *self.share()), other
+    def beside(self, second: "Statement", seeds: Sequence[Trial] = ()) -> tuple[Finding, Finding]:
+        """The verdict over seeds, unless a `second` test disagrees; and the second's finding."""
+        other = second.over_seeds(seeds)
+        return verdicts.two_readings(self.over_seeds(seeds), other), other
 
 
 def _size(outcome: Outcome, name: str) -> float:
